@@ -1,0 +1,1 @@
+"""What to show, as data: maths trees, sentences and blocks. Nothing here knows a format."""

@@ -1,0 +1,23 @@
+"""The one mixin through which models and results show themselves."""
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+
+class Displayed:
+    """Prints as a bounded summary in a terminal and in a notebook.
+
+    `topic` names the module of `symbellman.derivations` that writes it up. That module is
+    imported on demand, so that computing never pays for rendering.
+    """
+
+    topic: ClassVar[str]
+
+    def _summary(self) -> Any:
+        return import_module("symbellman.derivations.documents").summarize(self)
+
+    def __repr__(self) -> str:
+        return str(self._summary().text()).rstrip()
+
+    def _repr_markdown_(self) -> str:
+        return str(self._summary().markdown())

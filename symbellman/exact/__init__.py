@@ -1,0 +1,1 @@
+"""Exact numbers, formulas and linear algebra. Knows no MDPs, and is the only importer of flint."""

@@ -1,0 +1,166 @@
+"""Exponentials and algebraic numbers as values, and the substitution of values for symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from flint import fmpq, fmpq_poly, fmpz, fmpz_mpoly, fmpz_poly
+
+from symbellman.errors import TooLargeError, UnreadableError
+from symbellman.exact.polynomials import dense, ring
+from symbellman.exact.roots import Root, isolate, root_bound, sign_changes
+from symbellman.exact.scalars import (
+    ONE,
+    ZERO,
+    Atom,
+    Ratio,
+    Scalar,
+    quotient,
+    reciprocal,
+    symbols_in,
+    variable,
+)
+
+T = TypeVar("T")
+MAX_EXPONENT = 1_000_000
+MAX_RADICAND_BITS = 1000
+
+
+class Exponential(Atom):
+    """exp(`argument`)."""
+
+    argument: Scalar
+
+    def __new__(cls, argument: Scalar) -> Exponential:
+        atom = super().__new__(cls, f"exp({argument!r})")
+        atom.argument, atom.symbols = argument, frozenset(symbols_in([argument]))
+        return atom
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exponential, (self.argument,)
+
+
+def exponential(argument: Scalar) -> Scalar:
+    """exp(argument), split so that exp(a - b) and exp(a)/exp(b) are one value."""
+    parts: list[tuple[fmpq, Scalar]]
+    if not isinstance(argument, Ratio):
+        parts = [(argument, ONE)] if argument else []
+    elif len(argument.denominator) == 1:
+        scale, names = argument.denominator.leading_coefficient(), argument.names
+        parts = [
+            (fmpq(c, scale), quotient(names, ring(len(names)).term(1, powers), argument.denominator / scale))
+            for powers, c in argument.numerator.terms()
+        ]
+    else:
+        parts = [(ONE, argument) if argument.numerator.leading_coefficient() > 0 else (-ONE, -argument)]
+    result: Scalar = ONE
+    for coefficient, unit in parts:
+        if abs(coefficient) > MAX_EXPONENT:
+            raise TooLargeError(f"the argument of exp is past the limit of {MAX_EXPONENT:,}")
+        power = int(coefficient.p) if coefficient.q == 1 and abs(coefficient) <= 20 else None
+        power = power or (1 if coefficient > 0 else -1)
+        result = result * variable(Exponential(coefficient / power * unit)) ** power
+    return result
+
+
+def square_root(value: Scalar) -> Scalar:
+    """√value as a product of roots of primes, so that √2·√5 and √10 are one value."""
+    if isinstance(value, Ratio) or value < 0:
+        raise UnreadableError("a square root can be taken only of a rational number that is not negative")
+    radicand = value.p * value.q
+    if radicand.is_square():
+        return fmpq(radicand.isqrt(), value.q)
+    if radicand.bit_length() > MAX_RADICAND_BITS:
+        raise TooLargeError(f"the number under a square root is past the limit of {MAX_RADICAND_BITS} bits")
+    result: Scalar = fmpq(1, value.q)
+    for prime, count in radicand.factor() if radicand.bit_length() < 100 else radicand.factor_smooth(20):
+        result = result * fmpq(prime) ** (count // 2)
+        if count % 2:
+            floor = fmpq(prime.isqrt())
+            result = result * variable(Root(fmpz_poly([-prime, 0, 1]), floor, floor + 1))
+    return result
+
+
+def root_between(irreducible: fmpz_poly, low: fmpq, high: fmpq) -> Scalar:
+    """The polynomial's one root in the interval, with a square root where that is short."""
+    if irreducible.degree() == 1:
+        return fmpq(-irreducible[0], irreducible[1])
+    if irreducible.degree() > 2 or irreducible.discriminant().bit_length() >= 100:
+        return variable(Root(irreducible, low, high))
+    _, b, a = irreducible.coeffs()
+    is_larger = (irreducible(low) < 0) == (a > 0)
+    spread = square_root(fmpq(irreducible.discriminant())) * fmpq(1, 2 * abs(a))
+    return fmpq(-b, 2 * a) + (spread if is_larger else -spread)
+
+
+def real_roots(poly: fmpz_poly, low: fmpq | None = None, high: fmpq | None = None) -> list[Scalar]:
+    """The distinct real roots strictly between `low` and `high`, in no set order."""
+    if poly.degree() < 1:
+        return []
+    low, high = -root_bound(poly) if low is None else low, root_bound(poly) if high is None else high
+    if low >= high or not sign_changes(poly, low, high):
+        return []
+    return [root_between(factor, a, b) for factor, _ in poly.factor()[1] for a, b in isolate(factor, low, high)]
+
+
+def numbered_root(coefficients: Sequence[int], position: int) -> Scalar:
+    """The real root at `position`, from the left, of an irreducible polynomial (constant term first)."""
+    poly = fmpz_poly(list(coefficients))
+    return root_between(poly, *isolate(poly, -root_bound(poly), root_bound(poly))[position])
+
+
+def substitute(value: Scalar, values: Mapping[str, Scalar]) -> Scalar:
+    """`value` with symbols replaced, all at once."""
+    if not isinstance(value, Ratio):
+        return value
+    images = [_image(name, values) for name in value.names]
+    if len(images) == 1 and not isinstance(images[0], Ratio):
+        top, bottom = (fmpq_poly(dense(p))(images[0]) for p in (value.numerator, value.denominator))
+        return top * reciprocal(bottom)
+    if all(image == variable(name) for image, name in zip(images, value.names, strict=True)):
+        return value
+    top_value, bottom_value = (at_point(p, images, fmpq) for p in (value.numerator, value.denominator))
+    return top_value * reciprocal(bottom_value)
+
+
+class Substitution:
+    """Puts values into many formulas, each distinct one once."""
+
+    def __init__(self, values: Mapping[str, Scalar]) -> None:
+        self._values = values
+        self._done: dict[Ratio, Scalar] = {}
+
+    def __call__(self, value: Scalar) -> Scalar:
+        if not isinstance(value, Ratio):
+            return value
+        if value not in self._done:
+            self._done[value] = substitute(value, self._values)
+        return self._done[value]
+
+
+def _image(name: str, values: Mapping[str, Scalar]) -> Scalar:
+    if isinstance(name, Exponential):
+        return exponential(substitute(name.argument, values)) if name.symbols & set(values) else variable(name)
+    return values[name] if name in values else variable(name)
+
+
+def at_point(poly: fmpz_mpoly, point: Sequence[T], lift: Callable[[fmpz], T]) -> T:
+    """The polynomial's value by Horner's rule, in any arithmetic that `lift` takes integers to."""
+
+    def horner(terms: list[tuple[tuple[int, ...], fmpz]], depth: int) -> Any:
+        if len(terms) == 1:
+            result: Any = lift(terms[0][1])
+            for x, power in zip(point[depth:], terms[0][0][depth:], strict=True):
+                result = result * x ** int(power) if power else result  # type: ignore[operator]
+            return result
+        by_power: dict[int, list[tuple[tuple[int, ...], fmpz]]] = {}
+        for term in terms:
+            by_power.setdefault(int(term[0][depth]), []).append(term)
+        base: Any = point[depth]
+        powers, result = list(by_power), lift(ZERO.p)
+        for power, lower in zip(powers, [*powers[1:], 0], strict=True):
+            result = (result + horner(by_power[power], depth + 1)) * base ** (power - lower)
+        return result
+
+    return horner(list(poly.terms()), 0) if poly else lift(ZERO.p)

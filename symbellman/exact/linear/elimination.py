@@ -1,0 +1,88 @@
+"""The route for several symbols: sparse fraction-free elimination on integer polynomials.
+
+The unknowns eliminated so far form connected islands. A live row is its Schur complement times
+the determinants of the islands that it touches, so it holds polynomials; when two rows combine,
+the islands that they share divide out exactly. No gcd is taken until the end.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import mul
+from typing import Any
+
+from flint import fmpz_poly
+
+from symbellman.exact.linear.ordering import least_fill_order
+from symbellman.exact.polynomials import check_footprint, dense, multiply, sparse
+from symbellman.exact.scalars import (
+    ZERO,
+    Scalar,
+    names_in,
+    over_common_denominator,
+    polynomial,
+    quotient,
+)
+from symbellman.progress import track
+
+_CONSTANT = -1
+Row = dict[int, Any]
+
+
+def solve(
+    matrix: Sequence[Mapping[int, Scalar]], constants: Sequence[Scalar], gamma: Scalar
+) -> tuple[list[Scalar], Scalar]:
+    """x with x = constants + γ·matrix·x, and a multiple of the determinant."""
+    names = names_in([gamma, *constants, *(p for row in matrix for p in row.values())])
+    tops, bottom = over_common_denominator(constants, names)
+    rows: list[Row] = []
+    for i, row in enumerate(matrix):
+        entries = {j: -gamma * p for j, p in row.items()}
+        entries[i] = 1 + entries.get(i, ZERO)
+        polys, scale = over_common_denominator(list(entries.values()), names)
+        rows.append({**dict(zip(entries, polys, strict=True)), _CONSTANT: tops[i] * scale})
+    if len(names) == 1:
+        numerators, determinant = _cramer([{j: dense(p) for j, p in row.items()} for row in rows], mul)
+        numerators, determinant = map(sparse, numerators), sparse(determinant)
+    else:
+        numerators, determinant = _cramer(rows, multiply)
+    denominator = multiply(determinant, bottom)
+    values = [quotient(names, top, denominator) for top in track(numerators, "Cancelling", len(rows))]
+    return values, polynomial(names, determinant)
+
+
+def _cramer(rows: list[Row], times: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    """The determinant D of a connected system and the numerators Dx. `rows` is used up."""
+    islands: list[set[int]] = [set() for _ in rows]
+    order = []
+    for k, linked in track(least_fill_order([row.keys() - {_CONSTANT} for row in rows]), "Solving", len(rows)):
+        pivot = rows[k][k]
+        _check_size(pivot, len(rows))
+        for i in linked:
+            factor = rows[i].pop(k, None)
+            row = {j: times(pivot, entry) for j, entry in rows[i].items()}
+            for j, entry in rows[k].items() if factor else ():
+                if j != k:
+                    row[j] = row[j] - times(factor, entry) if j in row else -times(factor, entry)
+            if shared := islands[i] & islands[k]:
+                divisor = reduce(times, (rows[island][island] for island in shared))
+                row = {j: entry / divisor for j, entry in row.items()}
+            rows[i], islands[i] = row, islands[i] - shared | {k}
+        order.append(k)
+
+    last = order.pop()
+    determinant, numerators = rows[last][last], {last: rows[last][_CONSTANT]}
+    for k in track(order[::-1], "Substituting"):
+        _check_size(numerators[last], len(rows))
+        rest = times(determinant, rows[k].pop(_CONSTANT))
+        for j, entry in rows[k].items():
+            rest = rest - times(entry, numerators[j]) if j != k else rest
+        numerators[k], rows[k], last = rest / rows[k][k], {}, k
+    return [numerators[i] for i in range(len(rows))], determinant
+
+
+def _check_size(poly: Any, copies: int) -> None:
+    """Refuse as soon as it is clear that `copies` values of this size are coming."""
+    if not poly:
+        return
+    middle = poly[len(poly) // 2] if isinstance(poly, fmpz_poly) else poly.coefficient(len(poly) // 2)
+    check_footprint(copies, len(poly), middle.bit_length())

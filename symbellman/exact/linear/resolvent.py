@@ -1,0 +1,159 @@
+"""The route for a symbolic γ: (I - γP)⁻¹b from the characteristic polynomial of P.
+
+With A = cP in integers and t = γ/c, D(t) = det(I - tA) is A's characteristic polynomial
+reversed, and the numerators N = Dx satisfy N = Db + tAN, which gives one coefficient of N per
+matrix product. If P has a few symbols of its own, this is done at enough integer values of them
+to interpolate D and N.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import product
+from math import prod
+
+from flint import fmpq_mat, fmpz, fmpz_mat, fmpz_poly, nmod_mat, nmod_poly
+
+from symbellman.exact.linear.columns import Powers, split
+from symbellman.exact.linear.ordering import least_fill_order
+from symbellman.exact.polynomials import check_footprint, dense, multiply, ring
+from symbellman.exact.scalars import (
+    Ratio,
+    Scalar,
+    names_in,
+    over_common_denominator,
+    polynomial,
+    quotient,
+    variable,
+)
+from symbellman.progress import track
+
+Rows = Sequence[Mapping[int, Scalar]]
+Point = dict[int, int]
+
+
+def suits(matrix: Rows, gamma: Scalar) -> bool:
+    """Whether this route applies, and beats elimination, which wins on chains and with many symbols."""
+    formulas = [p for row in matrix for p in row.values() if isinstance(p, Ratio)]
+    if not isinstance(gamma, Ratio) or gamma != variable(gamma.names[0]):
+        return False
+    if any(gamma.names[0] in p.names or not p.denominator.is_constant() for p in formulas):
+        return False
+    size = len(matrix)
+    if not formulas and size <= 100:
+        return True
+    points = prod(degree + 1 for degree in _degrees(matrix).values())
+    is_thin = sum(len(linked) ** 2 for _, linked in least_fill_order(matrix)) <= 7 * size
+    return not is_thin and points <= 4 * size**2
+
+
+def _degrees(matrix: Rows) -> dict[str, int]:
+    """A bound on the degree of any minor, in each variable."""
+    bounds: dict[str, int] = {}
+    for row in matrix:
+        highest: dict[str, int] = {}
+        for p in row.values():
+            for name, degree in zip(p.names, p.numerator.degrees(), strict=True) if isinstance(p, Ratio) else ():
+                highest[name] = max(highest.get(name, 0), int(degree))
+        bounds.update({name: bounds.get(name, 0) + degree for name, degree in highest.items()})
+    return bounds
+
+
+def solve(matrix: Rows, constants: Sequence[Scalar], gamma: Scalar) -> tuple[list[Scalar], Scalar]:
+    """x with x = constants + γ·matrix·x, and a multiple of the determinant."""
+    size, places = len(matrix), [(i, j) for i, row in enumerate(matrix) for j in row]
+    probabilities = [matrix[i][j] for i, j in places]
+    names = names_in([gamma, *constants, *probabilities])
+    context, t = ring(len(names)), names.index(names_in([gamma])[0])
+    entries, common = over_common_denominator(probabilities, names)
+    scale = common.leading_coefficient()
+    tops, bottom = over_common_denominator(constants, names)
+    extra = [max(0, *map(int, degrees)) for degrees in zip(*(top.degrees() for top in tops), strict=True)]
+    axes = {names.index(name): degree + extra[names.index(name)] for name, degree in _degrees(matrix).items()}
+    length, columns = size + extra[t], split(tops, {t, *axes})
+    terms = length * prod(degree + 1 for degree in axes.values()) * len(columns)
+    check_footprint(size, terms // (1 + len(axes)), size * scale.bit_length())
+
+    def coefficients(point: Point) -> list[fmpz]:
+        """At one point: those of D, then those of N for each column, power by power and row by row."""
+        integers, values = fmpz_mat(size, size), [point.get(k, 0) for k in range(len(names))]
+        for (i, j), entry in zip(places, entries, strict=True):
+            integers[i, j] = entry(*values)
+        found = _characteristic(integers, places).coeffs()[::-1]
+        for column in columns.values():
+            side = {i: dense(top.subs(point))(fmpz_poly([0, scale])) for i, top in column.items()}  # type: ignore[arg-type]
+            found += _numerators(integers, fmpz_poly(found[: size + 1]), side, length)
+        return found
+
+    # Multiplying throughout by scale**length turns the powers of t into powers of γ.
+    weights = [scale ** (length - k) for k in range(length + 1)]
+    flat = iter(_interpolated(coefficients, list(axes.items()), {}))
+    polys: list[dict[Powers, fmpz]] = [{} for _ in range(size + 1)]
+    for exponents in track(list(product(*(range(degree + 1) for degree in axes.values()))), "Collecting"):
+        own = dict(zip(axes, exponents, strict=True))
+        blocks = [
+            ((0,) * len(names), size + 1, polys[size:]),
+            *((rest, length, polys[:size]) for rest in columns),
+        ]
+        for rest, count, targets in blocks:
+            powers = [own.get(i, k) for i, k in enumerate(rest)]
+            for powers[t] in range(count):
+                key, weight = tuple(powers), weights[powers[t]]
+                for target, coefficient in zip(targets, flat, strict=False):
+                    if coefficient:
+                        target[key] = coefficient * weight
+    determinant = context.from_dict(polys.pop())
+    denominator = multiply(determinant, bottom)
+    values = [quotient(names, context.from_dict(found), denominator) for found in track(polys, "Cancelling")]
+    return values, polynomial(names, determinant)
+
+
+def _interpolated(values: Callable[[Point], list[fmpz]], axes: list[tuple[int, int]], point: Point) -> list[fmpz]:
+    """The coefficients of many polynomials in the `axes` (variable, degree), monomial by monomial."""
+    if not axes:
+        return values(point)
+    (index, degree), *others = axes
+    nodes = range(-(degree // 2), degree - degree // 2 + 1)
+    samples = [_interpolated(values, others, {**point, index: x}) for x in track(nodes, "Interpolating")]
+    inverse, divisor = _inverse_vandermonde(nodes)
+    return (inverse * fmpz_mat(samples) / divisor).entries()
+
+
+@cache
+def _inverse_vandermonde(nodes: range) -> tuple[fmpz_mat, fmpz]:
+    return fmpq_mat([[x**k for k in range(len(nodes))] for x in nodes]).inv().numer_denom()
+
+
+def _characteristic(integers: fmpz_mat, places: Sequence[tuple[int, int]]) -> fmpz_poly:
+    """The characteristic polynomial, one prime at a time.
+
+    FLINT's own is a single call that Ctrl-C cannot stop, and its bound ignores sparsity. By
+    Hadamard's inequality no coefficient passes the product of 1 + ‖row‖ over the rows.
+    """
+    squares = [fmpz(0)] * integers.nrows()
+    for i, j in places:
+        squares[i] += integers[i, j] ** 2
+    bits = prod((square.isqrt() + 2 for square in squares), start=fmpz(2)).bit_length()
+    known, modulus = fmpz_poly(), fmpz(1)
+    for prime in track([_prime(k) for k in range(bits // 61 + 1)], "Finding the denominator"):
+        step = (nmod_mat(integers, prime).charpoly() - nmod_poly(known, prime)) * pow(int(modulus), -1, prime)
+        known += fmpz_poly([int(c) for c in step.coeffs()]) * modulus
+        modulus *= prime
+    return fmpz_poly([c - modulus if 2 * c > modulus else c for c in known.coeffs()])
+
+
+@cache
+def _prime(index: int) -> int:
+    """Distinct primes just above 2^61."""
+    start = 2**61 + 1 + (index << 20)
+    return next(n for n in range(start, 2**62, 2) if fmpz(n).is_prime())
+
+
+def _numerators(integers: fmpz_mat, determinant: fmpz_poly, side: Mapping[int, fmpz_poly], length: int) -> list[fmpz]:
+    """The coefficients of t⁰ in N, then those of t¹, and so on."""
+    size = integers.nrows()
+    sources = [(determinant * side.get(i, 0)).coeffs() for i in range(size)]
+    vector, found = fmpz_mat(size, 1), []
+    for source in track(list(zip(*(c[:length] + [0] * (length - len(c)) for c in sources), strict=True)), "Solving"):
+        vector = integers * vector + fmpz_mat(size, 1, list(source))
+        found += vector.entries()
+    return found

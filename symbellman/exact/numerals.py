@@ -1,0 +1,90 @@
+"""Decimals in and out: what a numeral or a float means exactly, and how a rational is rounded."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from flint import fmpq, fmpz
+
+from symbellman.errors import TooLargeError
+
+NUMERAL = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+MAX_POWER_OF_TEN = 100_000
+_FLOAT_DIGITS = range(15, 18)
+_ULPS = 8
+
+
+def numeral_parts(numeral: str) -> tuple[str, int]:
+    """A numeral's significant digits, and the power of ten that the last of them stands for.
+
+    >>> numeral_parts("0.0120"), numeral_parts("1.5e3")
+    (('120', -4), ('15', 2))
+    """
+    mantissa, _, exponent = numeral.lower().partition("e")
+    if len(exponent) > 9 or abs(int(exponent or 0)) > MAX_POWER_OF_TEN:
+        raise TooLargeError(f"a power of ten is past the limit of {MAX_POWER_OF_TEN:,}")
+    whole, _, decimals = mantissa.partition(".")
+    return (whole + decimals).lstrip("0"), int(exponent or 0) - len(decimals)
+
+
+def literal_value(numeral: str) -> fmpq:
+    """Exactly what the digits say."""
+    digits, power = numeral_parts(numeral)
+    return fmpz(digits or "0") * fmpq(10) ** power
+
+
+def numeral_value(numeral: str) -> fmpq:
+    """What a numeral means: its digits, unless they are a float's noise around a simple fraction.
+
+    >>> numeral_value("0.33333333333333337"), numeral_value("0.3333")
+    (1/3, 3333/10000)
+    """
+    digits, power = numeral_parts(numeral)
+    value = literal_value(numeral)
+    if len(digits) not in _FLOAT_DIGITS or not -300 < power < 0:
+        return value
+    ulp = fmpq(*math.ulp(float(numeral)).as_integer_ratio())
+    return simple_fraction_near(value, max(_ULPS * ulp, fmpq(10) ** power / 2))
+
+
+def simple_fraction_near(value: fmpq, distance: fmpq) -> fmpq:
+    """A fraction within `distance` that is too simple to be there by chance, or else `value`."""
+    for top, bottom in convergents(value.p, value.q):
+        if bottom * bottom * distance * 10_000 > 1:
+            break
+        if abs(fmpq(top, bottom) - value) <= distance:
+            return fmpq(top, bottom)
+    short = literal_value(rounded_figures(value, len(str((value / distance).floor())) - 5))
+    return short if abs(short - value) <= distance else value
+
+
+def convergents(top: fmpz, bottom: fmpz) -> Iterator[tuple[fmpz, fmpz]]:
+    """The best approximations of top/bottom, as (numerator, denominator), simplest first."""
+    p, q, last_p, last_q = fmpz(1), fmpz(0), fmpz(0), fmpz(1)
+    while bottom:
+        whole, rest = divmod(top, bottom)
+        top, bottom = bottom, rest
+        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
+        yield p, q
+
+
+def rounded(value: fmpq, places: int) -> str:
+    """|value| to `places` decimals, halves away from zero."""
+    digits = str((abs(value) * fmpz(10) ** places + fmpq(1, 2)).floor()).rjust(places + 1, "0")
+    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
+
+
+def rounded_figures(value: fmpq, figures: int) -> str:
+    """|value|, which is not 0, as `d.ddde±n` with that many significant figures."""
+    size = abs(value)
+    power = math.floor((size.p.bit_length() - size.q.bit_length() - 1) * math.log10(2))
+    while len((mantissa := rounded(size / fmpq(10) ** power, max(figures - 1, 0))).partition(".")[0]) > 1:
+        power += 1
+    return f"{mantissa}e{power}"
+
+
+def exact_decimal(value: fmpq, most_places: int) -> str | None:
+    """|value| as a decimal, if one of at most `most_places` places is exactly it."""
+    if fmpz(10) ** most_places % value.q:
+        return None
+    return rounded(value, most_places).rstrip("0").rstrip(".") if value.q != 1 else str(abs(value.p))

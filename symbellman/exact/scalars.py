@@ -1,0 +1,239 @@
+"""The one kind of value that all computing is done on: a rational, or a ratio of polynomials.
+
+Values are converted at the border (`reading`, `symbolic`); in between, code uses only operators.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpq_poly, fmpz, fmpz_mpoly, fmpz_poly
+
+from symbellman.errors import UndefinedError
+from symbellman.exact.polynomials import MAX_TERMS, dense, moved, multiply, ring, sparse, too_large
+
+Rational: TypeAlias = fmpq
+ZERO = fmpq(0)
+ONE = fmpq(1)
+
+
+class Atom(str):
+    """A variable that stands for something which is no ratio, such as exp(θ) or √2.
+
+    An algebraic one has the irreducible polynomial that it solves as its `modulus`.
+    """
+
+    modulus: fmpz_poly | None = None
+    symbols: frozenset[str] = frozenset()
+
+
+class Ratio:
+    """numerator/denominator in the variables `names`, in one canonical form.
+
+    The two share no factor, the denominator's lowest term is positive, and every name is used.
+    Arithmetic that leaves no variable gives a `Rational`, so `==` decides equality.
+    """
+
+    __slots__ = ("denominator", "names", "numerator")
+
+    def __init__(self, names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> None:
+        self.names, self.numerator, self.denominator = names, numerator, denominator
+
+    def __add__(self, other: Scalar | int) -> Scalar:
+        if not isinstance(other, Ratio) and not other:
+            return self
+        names, (a, b), (c, d) = _aligned(self, other)
+        if b == d:
+            return quotient(names, a + c, b)
+        shared = b.gcd(d)
+        b, d = b / shared, d / shared
+        top = multiply(a, d) + multiply(c, b)
+        common = top.gcd(shared)
+        return from_coprime(names, top / common, multiply(multiply(b, d), shared / common))
+
+    def __mul__(self, other: Scalar | int) -> Scalar:
+        if not isinstance(other, Ratio) and other == 1:
+            return self
+        names, (a, b), (c, d) = _aligned(self, other)
+        left, right = a.gcd(d), c.gcd(b)
+        return from_coprime(names, multiply(a / left, c / right), multiply(b / right, d / left))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Ratio:
+        return Ratio(self.names, -self.numerator, self.denominator)
+
+    def __sub__(self, other: Scalar | int) -> Scalar:
+        return self + -other
+
+    def __rsub__(self, other: Scalar | int) -> Scalar:
+        return -self + other
+
+    def __truediv__(self, other: Scalar | int) -> Scalar:
+        return self * reciprocal(other)
+
+    def __rtruediv__(self, other: Scalar | int) -> Scalar:
+        return reciprocal(self) * other
+
+    def __pow__(self, exponent: int) -> Scalar:
+        if exponent < 0:
+            return reciprocal(self**-exponent)
+        return from_coprime(self.names, self.numerator**exponent, self.denominator**exponent)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Ratio)
+            and self.names == other.names
+            and self.numerator == other.numerator
+            and self.denominator == other.denominator
+        )
+
+    def __hash__(self) -> int:
+        ends = self.numerator.leading_coefficient(), self.denominator.leading_coefficient()
+        return hash((self.names, len(self.numerator), self.numerator.degrees(), ends))
+
+    def __repr__(self) -> str:
+        text = f"({self.numerator})/({self.denominator})"
+        return re.sub(r"x(\d+)", lambda match: self.names[int(match[1])], text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.names, self.numerator.to_dict(), self.denominator.to_dict())
+
+
+Scalar: TypeAlias = fmpq | Ratio
+Pair: TypeAlias = tuple[fmpz_mpoly, fmpz_mpoly]
+
+
+def _unpickled(names: tuple[str, ...], numerator: Any, denominator: Any) -> Ratio:
+    return Ratio(names, ring(len(names)).from_dict(numerator), ring(len(names)).from_dict(denominator))
+
+
+def variable(name: str) -> Ratio:
+    return Ratio((name,), ring(1).gen(0), ring(1).constant(1))
+
+
+def reciprocal(value: Scalar | int) -> Scalar:
+    if isinstance(value, Ratio):
+        return from_coprime(value.names, value.denominator, value.numerator)
+    if not value:
+        raise UndefinedError("it divides by zero")
+    return ONE / value
+
+
+@lru_cache(maxsize=4096)
+def name_order(name: str) -> tuple[bool, list[tuple[int, str]]]:
+    """γ first, then by name, with p2 before p10."""
+    runs = re.findall(r"[0-9]+|[^0-9]+", name)
+    return name != "gamma", [(len(run) if run[0] in "0123456789" else 0, run) for run in runs]
+
+
+def names_in(values: Iterable[Scalar | int]) -> tuple[str, ...]:
+    """Every variable of the values, atoms included, in order."""
+    found = {name for value in values if isinstance(value, Ratio) for name in value.names}
+    return tuple(sorted(found, key=name_order))
+
+
+def symbols_in(values: Iterable[Scalar]) -> tuple[str, ...]:
+    """The free symbols of the values, in order: θ for exp(θ), and none for √2."""
+    found = {s for name in names_in(values) for s in (name.symbols if isinstance(name, Atom) else [name])}
+    return tuple(sorted(found, key=name_order))
+
+
+def polynomials_of(value: Scalar | int, names: tuple[str, ...]) -> Pair:
+    """The numerator and denominator in the ring of `names`."""
+    if isinstance(value, Ratio):
+        return moved(value.numerator, value.names, names), moved(value.denominator, value.names, names)
+    constant = ring(len(names)).constant
+    return constant(value.numerator), constant(value.denominator)
+
+
+def _aligned(a: Ratio, b: Scalar | int) -> tuple[tuple[str, ...], Pair, Pair]:
+    names = a.names if not isinstance(b, Ratio) or b.names == a.names else names_in((a, b))
+    return names, polynomials_of(a, names), polynomials_of(b, names)
+
+
+def over_common_denominator(values: Sequence[Scalar], names: tuple[str, ...]) -> tuple[list[fmpz_mpoly], fmpz_mpoly]:
+    """The values' numerators over their least common denominator, and that denominator."""
+    pairs = [polynomials_of(value, names) for value in values]
+    common = ring(len(names)).constant(1)
+    for _, bottom in pairs:
+        if bottom != common:
+            common = multiply(common, bottom / bottom.gcd(common))
+    return [top if bottom == common else multiply(top, common / bottom) for top, bottom in pairs], common
+
+
+def quotient(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Scalar:
+    """numerator/denominator, cancelled."""
+    common = numerator.gcd(denominator)
+    if common.is_one():
+        return from_coprime(names, numerator, denominator)
+    return from_coprime(names, numerator / common, denominator / common)
+
+
+def polynomial(names: tuple[str, ...], poly: fmpz_mpoly) -> Scalar:
+    return from_coprime(names, poly, ring(len(names)).constant(1))
+
+
+def from_coprime(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Scalar:
+    """The canonical value of a quotient that is already cancelled."""
+    for index, name in enumerate(names):
+        if isinstance(name, Atom) and name.modulus is not None:
+            numerator, denominator = _reduced(numerator, denominator, index, name.modulus)
+    if not numerator:
+        return ZERO
+    if len(numerator) + len(denominator) > MAX_TERMS:
+        raise too_large()
+    degrees = zip(names, numerator.degrees(), denominator.degrees(), strict=True)
+    used = tuple([name for name, top, bottom in degrees if top or bottom])
+    if not used:
+        return fmpq(numerator.leading_coefficient(), denominator.leading_coefficient())
+    if denominator.coefficient(len(denominator) - 1) < 0:
+        numerator, denominator = -numerator, -denominator
+    return Ratio(used, moved(numerator, names, used), moved(denominator, names, used))
+
+
+def _reduced(numerator: fmpz_mpoly, denominator: fmpz_mpoly, index: int, modulus: fmpz_poly) -> Pair:
+    """The quotient with an algebraic variable's powers lowered, and cleared from the denominator."""
+    context = numerator.context()
+    x = context.gen(index)
+    rule = sparse(modulus).compose(x)
+
+    def lowered(top: fmpz_mpoly, bottom: fmpz_mpoly) -> Pair:
+        excess = max(top.degrees()[index], bottom.degrees()[index]) - modulus.degree() + 1
+        scale = modulus.leading_coefficient() ** max(int(excess), 0)
+        return top * scale % rule, bottom * scale % rule
+
+    numerator, denominator = lowered(numerator, denominator)
+    if not denominator:
+        raise UndefinedError("it divides by zero")
+    if denominator.degrees()[index]:
+        conjugate = context.constant(1)
+        if modulus.degree() == 2 and not modulus[1]:
+            conjugate = denominator.compose(*(-g if g == x else g for g in context.gens()))
+        elif sum(map(bool, denominator.degrees())) == 1:
+            conjugate = sparse(fmpq_poly(dense(denominator)).xgcd(fmpq_poly(modulus))[1].numer()).compose(x)
+        numerator, denominator = lowered(multiply(numerator, conjugate), multiply(denominator, conjugate))
+    common = numerator.gcd(denominator)
+    return numerator / common, denominator / common
+
+
+def total(values: Iterable[Scalar]) -> Scalar:
+    result: Scalar = ZERO
+    for value in values:
+        result = result + value
+    return result
+
+
+def size_of(value: Scalar) -> int:
+    """Roughly how many characters the value takes to write out, found in constant time."""
+    if not isinstance(value, Ratio):
+        return (value.p.bit_length() + value.q.bit_length()) * 3 // 10 + 1
+    return sum(len(p) * (_middle(p).bit_length() * 3 // 10 + 6) for p in (value.numerator, value.denominator))
+
+
+def _middle(poly: fmpz_mpoly) -> fmpz:
+    return poly.coefficient(len(poly) // 2)

@@ -1,0 +1,72 @@
+"""The sign and the size of an exact number, however it is written."""
+
+from collections.abc import Iterable
+from functools import cmp_to_key
+
+from flint import arb, ctx, fmpq
+
+from symbellman.errors import SymbellmanError
+from symbellman.exact.atoms import Exponential, at_point
+from symbellman.exact.roots import Root
+from symbellman.exact.scalars import Ratio, Scalar, symbols_in
+
+_MAX_BITS = 1 << 15
+
+
+def is_number(value: Scalar) -> bool:
+    """Whether the value has no free symbol. It may still be irrational."""
+    return not isinstance(value, Ratio) or not symbols_in([value])
+
+
+def approximate(value: Scalar, bits: int = 64) -> fmpq:
+    """A rational within a relative 2^-bits of a number, by interval arithmetic."""
+    if not isinstance(value, Ratio):
+        return value
+    precision = bits + 32
+    while precision <= _MAX_BITS + 4 * bits:
+        with ctx.workprec(precision):
+            ball = _enclosure(value, precision)
+            if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
+                mantissa, exponent = ball.mid().man_exp()
+                return fmpq(mantissa) * fmpq(2) ** int(exponent)
+        precision *= 2
+    raise SymbellmanError("an irrational number is too close to zero to decide its sign; write it more simply")
+
+
+def _enclosure(value: Scalar, precision: int) -> arb:
+    if not isinstance(value, Ratio):
+        return arb(value)
+    point = []
+    for name in value.names:
+        if isinstance(name, Exponential):
+            point.append(_enclosure(name.argument, precision).exp())
+        elif not isinstance(name, Root):
+            raise SymbellmanError(f"a number is needed here, but the symbol {name!r} has no value")
+        elif name.radicand is not None:
+            point.append(arb(name.radicand).sqrt())
+        else:
+            name.narrow(fmpq(2) ** -precision)
+            point.append(arb(name.low).union(arb(name.high)))
+    return at_point(value.numerator, point, arb) / at_point(value.denominator, point, arb)
+
+
+def sign(value: Scalar) -> int:
+    """-1, 0 or 1."""
+    number = approximate(value, 1).p
+    return (number > 0) - (number < 0)
+
+
+def ascending(numbers: Iterable[Scalar]) -> list[Scalar]:
+    def compare(a: Scalar, b: Scalar) -> int:
+        return sign(a - b)
+
+    return sorted(numbers, key=cmp_to_key(compare))
+
+
+def to_float(value: Scalar) -> float:
+    """The nearest float to a number."""
+    near = approximate(value)
+    try:
+        return int(near.p) / int(near.q)
+    except OverflowError:
+        raise SymbellmanError("a number is too large for floating point (past 10^308)") from None
