@@ -1,0 +1,59 @@
+"""The right-hand sides of the Bellman equations.
+
+A `Reading` says what the numbers are: exact values give a result, sympy objects an equation,
+and maths trees a line of working.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from symbellman.exact.scalars import Scalar, total
+from symbellman.exact.signs import ascending
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import Outcome
+
+T = TypeVar("T", bound=Any)
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T]):
+    """How to write a model's number, a sum and a maximum.
+
+    With `joint`, a reward stays inside the sum over outcomes even where all of them pay the same.
+    """
+
+    number: Callable[[Scalar], T]
+    sum: Callable[[Iterable[T]], T]
+    max: Callable[[Sequence[T]], T]
+    joint: bool = False
+
+    def expectation(self, weighted: Sequence[tuple[Scalar, T]]) -> T:
+        """Σ p·x. A sure thing is just itself."""
+        return weighted[0][1] if len(weighted) == 1 else self.sum(self.number(p) * x for p, x in weighted)
+
+    def target(self, reward: Scalar, gamma: Scalar, future: T) -> T:
+        """r + γ·future."""
+        return self.number(reward) + self.number(gamma) * future  # type: ignore[no-any-return]
+
+    def action_value(self, outcomes: Sequence[Outcome], gamma: Scalar, value: Callable[[State], T]) -> T:
+        """r(s, a) + γ Σ p(s′|s, a) V(s′), or Σ p(s′, r|s, a)(r + γV(s′)) where the reward varies."""
+        if self.joint or reward_varies(outcomes):
+            return self.expectation([(p, self.target(r, gamma, value(to))) for to, p, r in outcomes])
+        return self.target(outcomes[0].reward, gamma, self.expectation([(p, value(to)) for to, p, _ in outcomes]))
+
+    def state_value(self, choice: Mapping[Action, Scalar], value: Callable[[Action], T]) -> T:
+        """Σ π(a|s) Q(s, a)."""
+        return self.expectation([(p, value(action)) for action, p in choice.items()])
+
+    def best_value(self, actions: Iterable[Action], value: Callable[[Action], T]) -> T:
+        """max Q(s, a)."""
+        values = [value(action) for action in actions]
+        return values[0] if len(values) == 1 else self.max(values)
+
+
+def reward_varies(outcomes: Sequence[Outcome]) -> bool:
+    return any(outcome.reward != outcomes[0].reward for outcome in outcomes)
+
+
+EXACT: Reading[Scalar] = Reading(lambda value: value, total, lambda values: ascending(values)[-1])

@@ -1,0 +1,44 @@
+"""A model's Bellman equations for V or Q, under a policy or with a maximum, in any reading."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from symbellman.backups.bellman import Reading, T
+from symbellman.exact.scalars import ZERO
+from symbellman.model.labels import State
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import Policy
+
+
+@dataclass(frozen=True)
+class System:
+    """The unknowns are states if `of` is "V" and (state, action) if "Q". No policy means the best."""
+
+    mdp: MDP
+    policy: Policy | None
+    of: str = "V"
+
+    @property
+    def keys(self) -> list[Any]:
+        dynamics = self.mdp.dynamics
+        return list(dynamics) if self.of == "V" else [(s, a) for s, actions in dynamics.items() for a in actions]
+
+    def right_side(self, reading: Reading[T], key: Any, unknown: Callable[[Any], T]) -> T:
+        """What the unknown `key` equals. For V, `unknown` is asked about terminal states too."""
+        dynamics, gamma = self.mdp.dynamics, self.mdp.discount
+        if self.of == "V":
+            return self.over_actions(reading, key, lambda a: reading.action_value(dynamics[key][a], gamma, unknown))
+
+        def value(state: State) -> T:
+            if state not in dynamics:
+                return reading.number(ZERO)
+            return self.over_actions(reading, state, lambda action: unknown((state, action)))
+
+        return reading.action_value(dynamics[key[0]][key[1]], gamma, value)
+
+    def over_actions(self, reading: Reading[T], state: State, value: Callable[[Any], T]) -> T:
+        """The policy's average of the actions' values, or their maximum."""
+        if self.policy is None:
+            return reading.best_value(self.mdp.dynamics[state], value)
+        return reading.state_value(self.policy.weights[state], value)

@@ -1,0 +1,46 @@
+"""What all results share: their symbols can be given values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from symbellman.document.display import Displayed
+from symbellman.errors import located
+from symbellman.exact.reading import Reader, Spelling, read_assignment
+from symbellman.exact.scalars import Scalar
+from symbellman.exact.writing import brief
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Result(Displayed):
+    """A result that came from `origin.at(...)` remembers that, and the `assignment` made."""
+
+    origin: Any = None
+    assignment: Mapping[str, Scalar] = field(default_factory=dict)
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The names of the free symbols."""
+        raise NotImplementedError
+
+    @property
+    def spelling(self) -> Spelling:
+        raise NotImplementedError
+
+    def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> Self:
+        """The same computation, on inputs with these values put in."""
+        raise NotImplementedError
+
+    def at(self, values: Mapping[Any, object] | None = None, /, **named: object) -> Self:
+        """The result with values for some or all symbols.
+
+        It is computed afresh at that point, so it is true even where the closed form is not.
+        """
+        read = Reader(self.spelling)
+        assignment = read_assignment({**(values or {}), **named}, self.symbols, read)
+        if not assignment:
+            return self
+        with located("at " + ", ".join(f"{name} = {brief(value)}" for name, value in assignment.items())):
+            return replace(self.recomputed(assignment, read.spelling), origin=self, assignment=assignment)
