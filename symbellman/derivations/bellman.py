@@ -1,0 +1,110 @@
+"""A model's Bellman equations on the board: the general one, and those of each state."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import add
+from typing import Any, NoReturn
+
+from symbellman.backups.bellman import Reading, reward_varies
+from symbellman.backups.systems import System
+from symbellman.derivations.board import Board
+from symbellman.derivations.elimination import Affine, Solver
+from symbellman.derivations.notation import STAR, label, pi
+from symbellman.document.blocks import Phrase
+from symbellman.document.terms import Quantity, Term, equation
+from symbellman.exact.scalars import ONE, ZERO, Scalar
+from symbellman.model.labels import State
+from symbellman.model.policy import Policy
+
+_EXPECTATION = {
+    "V": Phrase(
+        "The Bellman expectation equation splits a state's value into the next reward and the discounted "
+        "value of what follows:",
+        "贝尔曼期望方程把状态的价值拆成即时奖励与后续状态的折扣价值：",
+    ),
+    "Q": Phrase(
+        "The Bellman expectation equation splits an action's value into its reward and the discounted value "
+        "of the action that follows:",
+        "贝尔曼期望方程把动作的价值拆成即时奖励与下一个动作的折扣价值：",
+    ),
+}
+_OPTIMALITY = Phrase(
+    "The Bellman optimality equation takes the best action where a policy's equation takes the average:",
+    "贝尔曼最优方程把对策略的期望换成对动作的最优选择：",
+)
+_TERMINAL = Phrase("A terminal state is worth nothing: {values}.", "终止状态的价值为零：{values}。")
+_INDIFFERENT = Phrase(
+    "In {states} every action has the same outcome, so the choice does not matter.",
+    "在 {states} 中，各动作的结果完全相同，选哪个动作无关紧要。",
+)
+
+
+def _no_maximum(_: object) -> NoReturn:
+    raise AssertionError("a maximum is not linear")
+
+
+_LINEAR: Reading[Affine] = Reading(Affine, lambda forms: reduce(add, forms), _no_maximum)
+
+
+@dataclass
+class Writer:
+    """Writes one system's equations. `mark` is π, the star, or None for no mark."""
+
+    board: Board
+    system: System
+
+    def __post_init__(self) -> None:
+        """Where the choice cannot matter, a person writes one action, not an average of equals."""
+        mdp, policy = self.system.mdp, self.system.policy
+        self.indifferent: list[State] = []
+        if policy is not None and self.system.of == "V":
+            self.indifferent = [s for s, choice in policy.weights.items() if len(choice) > 1 and mdp.is_indifferent(s)]
+            weights = {**policy.weights, **{s: {mdp.actions[s][0]: ONE} for s in self.indifferent}}
+            self.system = System(mdp, Policy(weights, policy.spelling))
+
+    @property
+    def mark(self) -> Term | None:
+        return STAR if self.system.policy is None else pi if self.system.mdp.has_actions else None
+
+    @cached_property
+    def is_joint(self) -> bool:
+        dynamics = self.system.mdp.dynamics.values()
+        return self.board.notation.is_joint or any(reward_varies(o) for acts in dynamics for o in acts.values())
+
+    @cached_property
+    def reading(self) -> Reading[Term]:
+        return self.board.reading(self.is_joint)
+
+    def name(self, key: Any) -> Quantity:
+        return self.V(key) if self.system.of == "V" else self.Q(key)
+
+    def V(self, state: State) -> Quantity:
+        return self.board.notation.entry("V", self.mark, state)
+
+    def Q(self, pair: Any) -> Quantity:
+        return self.board.notation.entry("Q", self.mark, pair, by_action=True)
+
+    def general(self) -> None:
+        """The equation in letters, and what the terminal and indifferent states are known to do."""
+        board, system = self.board, self.system
+        formula = board.notation.bellman(system.of, self.mark or pi, self.is_joint, system.mdp.has_actions)
+        board.say(_OPTIMALITY if system.policy is None else _EXPECTATION[system.of], formula)
+        if terminal := board.some(system.mdp.terminal):
+            board.say(_TERMINAL(values=[equation(self.V(state), board.number(ZERO)) for state in terminal]))
+        if self.indifferent:
+            board.say(_INDIFFERENT(states=list(map(label, board.some(self.indifferent)))))
+
+    def written(self, key: Any, unknown: Callable[[Any], Term]) -> Term:
+        return self.system.right_side(self.reading, key, unknown)
+
+    def lookahead(self, pair: Any, value: Callable[[State], Term]) -> Term:
+        """Q(s, a) in terms of the next states' values."""
+        mdp = self.system.mdp
+        return self.reading.action_value(mdp.dynamics[pair[0]][pair[1]], mdp.discount, value)
+
+    def form(self, key: Any) -> Affine:
+        return self.system.right_side(_LINEAR, key, lambda other: Affine(ZERO, {other: ONE}))
+
+    def solver(self, values: Mapping[Any, Scalar]) -> Solver:
+        return Solver(self.board, self.name, self.written, self.form, values, self.system.mdp.discount == 1)

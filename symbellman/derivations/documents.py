@@ -1,0 +1,86 @@
+"""From any result to its document or its data."""
+
+from importlib import import_module
+from typing import Any
+
+from symbellman.derivations import registry
+from symbellman.derivations.board import Board
+from symbellman.derivations.notation import NOTATIONS
+from symbellman.document.blocks import LANGUAGES
+from symbellman.document.display import Displayed
+from symbellman.errors import SymbellmanError, require_choice, require_count
+from symbellman.formats.documents import Document
+
+NUMBERS = ("auto", "decimals", "fractions")
+
+
+def explain(
+    result: object,
+    lang: str = "en",
+    *,
+    notation: str = "lecture",
+    numbers: str = "auto",
+    places: int = 4,
+    of: str | None = None,
+    state: object = None,
+    method: str | None = None,
+) -> Document:
+    """The derivation of a result, step by step, as a lecturer would write it.
+
+    `lang` is "en" or "zh". `notation` is "lecture" (V^π, Rₜ), "sutton-barto" (v_π, Rₜ₊₁) or "cs188".
+    `numbers` is "decimals", "fractions", or "auto" to follow how the problem was written. Rounded
+    values get `places` decimals. `of` ("V" or "Q"), `state` and `method` choose what is derived
+    and how, for the results that offer a choice.
+
+    >>> from symbellman import MDP, evaluate
+    >>> document = explain(evaluate(MDP([("s", "s", 0.5, 1), ("s", "end", 0.5, 1)], ["end"])))
+    >>> "V(s) = 1/(1 - 0.5γ)" in document.text()
+    True
+    """
+    board = _board(result, lang, notation, numbers, places, {"of": of, "state": state, "method": method})
+    registry.working(result, board)
+    return board.document(lang)
+
+
+def summarize(
+    result: object,
+    lang: str = "en",
+    *,
+    notation: str = "lecture",
+    numbers: str = "auto",
+    places: int = 4,
+    of: str | None = None,
+    state: object = None,
+    full: bool = False,
+) -> Document:
+    """The answer without the working. Unless `full`, a long one is cut and says what it left out."""
+    board = _board(result, lang, notation, numbers, places, {"of": of, "state": state})
+    board.is_bounded = not full
+    registry.summary(result, board)
+    return board.document(lang)
+
+
+def to_data(result: object) -> dict[str, Any]:
+    """The answer as JSON-ready data, its values as strings that sympy reads."""
+    _load_topic(result)
+    return registry.data(result)
+
+
+def _load_topic(result: object) -> None:
+    if not isinstance(result, Displayed):
+        raise SymbellmanError(
+            f"a {type(result).__name__} has no derivation; pass a whole result, such as evaluate(mdp, policy), "
+            "and choose a state with state=..."
+        )
+    import_module(f"symbellman.derivations.{result.topic}")
+
+
+def _board(result: Any, lang: str, notation: str, numbers: str, places: int, options: dict[str, Any]) -> Board:
+    _load_topic(result)
+    require_choice("lang", lang, LANGUAGES)
+    require_choice("notation", notation, NOTATIONS)
+    require_choice("numbers", numbers, NUMBERS)
+    require_count("places", places, 0, 10_000)
+    decimals = numbers == "decimals" or (numbers == "auto" and result.spelling.decimals)
+    chosen = {name: value for name, value in options.items() if value is not None}
+    return Board(NOTATIONS[notation], decimals, places, chosen, follows_input=numbers == "auto")

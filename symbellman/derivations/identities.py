@@ -1,0 +1,139 @@
+"""The formula sheet: the general identities, for no model in particular."""
+
+from symbellman.derivations.board import Board
+from symbellman.derivations.notation import NOTATIONS, STAR, Notation, a, gamma, indexed, k, pi, s, s_next, t
+from symbellman.document.blocks import LANGUAGES, Phrase
+from symbellman.document.terms import (
+    ONE,
+    ZERO,
+    Bracket,
+    Glyph,
+    Number,
+    Operator,
+    Relation,
+    Script,
+    Symbol,
+    Term,
+    call,
+    commas,
+    equation,
+    row,
+)
+from symbellman.errors import require_choice
+from symbellman.formats.documents import Document
+
+_RETURN = Phrase("The return", "回报")
+_RETURN_IS = Phrase(
+    "The return is the discounted sum of all later rewards, so it satisfies a recursion:",
+    "回报是此后所有奖励的折扣和，因此满足递推关系：",
+)
+_EPISODE = Phrase("In an episode that ends at time {end}:", "对于在时刻 {end} 结束的轨迹：")
+_VALUES = Phrase("Value functions", "价值函数")
+_VALUES_ARE = Phrase(
+    "The value of a state, or of an action in it, is the expected return from there under the policy:",
+    "状态价值与动作价值，分别是从该状态或该动作出发、按策略行动的期望回报：",
+)
+_AVERAGE = Phrase(
+    "A state's value is the policy's average of its actions' values:",
+    "状态价值是动作价值按策略概率的加权平均：",
+)
+_EXPECTATION = Phrase("Bellman expectation equations", "贝尔曼期望方程")
+_FOR_STATES = Phrase("For states:", "对于状态价值：")
+_FOR_ACTIONS = Phrase("For actions:", "对于动作价值：")
+_OPTIMALITY = Phrase("Bellman optimality equations", "贝尔曼最优方程")
+_BEST = Phrase("The optimal values are the best that any policy attains:", "最优价值是所有策略所能达到的最大价值：")
+_SATISFY = Phrase("They satisfy:", "它们满足：")
+_RELATED = Phrase("Each follows from the other:", "二者可以互相表示：")
+_GREEDY = Phrase("A greedy policy takes an action of the highest value:", "贪心策略选取价值最高的动作：")
+_MONTE_CARLO = Phrase("Monte Carlo estimates", "蒙特卡洛估计")
+_MEAN = Phrase(
+    "By the law of large numbers, the mean of sampled returns tends to the value:",
+    "根据大数定律，采样回报的均值收敛到真实价值：",
+)
+_COUNT = Phrase("At each visit to a state, count it and add its return:", "每次访问一个状态时，更新计数并累加回报：")
+_INCREMENTAL = Phrase("The same mean, kept up one return at a time:", "同一个均值也可以逐个样本地增量更新：")
+
+G, S, A = (indexed(letter, t) for letter in "GSA")
+N, M, V = (call(Symbol(letter), s) for letter in "NMV")
+
+
+def assign(left: Term, right: Term) -> Relation:
+    return Relation(left, (("←", right),))
+
+
+def return_recursion(notation: Notation) -> Relation:
+    return equation(G, notation.reward(t) + gamma * indexed("G", t + ONE))
+
+
+def return_expansion(notation: Notation) -> Relation:
+    end, two = Symbol("T"), Number("2")
+    rewards = [
+        indexed("R", t + Number(str(n)) if n else t) for n in range(notation.reward_offset, notation.reward_offset + 3)
+    ]
+    last = indexed("R", end if notation.reward_offset else end - ONE)
+    return equation(
+        G,
+        rewards[0] + gamma * rewards[1] + gamma**two * rewards[2] + Glyph("⋯") + gamma ** (end - ONE - t) * last,
+    )
+
+
+def _expected(body: Term, *conditions: Term) -> Term:
+    return row(Script(Glyph("𝔼"), pi), Bracket(row(body, "|", commas(conditions)), "[]"))
+
+
+def formula_sheet(lang: str = "en", *, notation: str = "lecture") -> Document:
+    """The return, V and Q, the Bellman equations, the greedy policy and the Monte Carlo updates.
+
+    >>> "Gₜ = Rₜ + γGₜ₊₁" in formula_sheet().text()
+    True
+    """
+    require_choice("lang", lang, LANGUAGES)
+    require_choice("notation", notation, NOTATIONS)
+    board = Board(NOTATIONS[notation], decimals=False, places=4)
+    _policy_identities(board, board.notation)
+    _optimal_identities(board, board.notation)
+    _sampling_identities(board, board.notation)
+    return board.document(lang)
+
+
+def _policy_identities(board: Board, notation: Notation) -> None:
+    v, q, reward = notation.value("V", pi, s), notation.value("Q", pi, s, a), notation.reward(t)
+    in_state, taking = equation(S, s), equation(A, a)
+    next_state, next_action = indexed("S", t + ONE), indexed("A", t + ONE)
+    series = Operator("Σ", equation(k, ZERO), gamma**k * notation.reward(t + k), Glyph("∞"))
+    board.heading(_RETURN)
+    board.say(_RETURN_IS, equation(G, series), return_recursion(notation))
+    board.say(_EPISODE(end=Symbol("T")), return_expansion(notation))
+    board.heading(_VALUES)
+    board.say(_VALUES_ARE, equation(v, _expected(G, in_state)), equation(q, _expected(G, in_state, taking)))
+    board.say(_AVERAGE, equation(v, notation.over_actions(pi, a, s, q)))
+    board.heading(_EXPECTATION)
+    ahead = reward + gamma * notation.value("V", pi, next_state)
+    board.say(_FOR_STATES, equation(v, _expected(ahead, in_state)), notation.bellman("V", pi))
+    ahead = reward + gamma * notation.value("Q", pi, next_state, next_action)
+    board.say(_FOR_ACTIONS, equation(q, _expected(ahead, in_state, taking)), notation.bellman("Q", pi))
+
+
+def _optimal_identities(board: Board, notation: Notation) -> None:
+    v, q = notation.value("V", STAR, s), notation.value("Q", STAR, s, a)
+    board.heading(_OPTIMALITY)
+    best = (Operator("max", pi, value) for value in (notation.value("V", pi, s), notation.value("Q", pi, s, a)))
+    board.say(_BEST, *map(equation, (v, q), best))
+    board.say(_SATISFY, notation.bellman("V", STAR), notation.bellman("Q", STAR))
+    ahead = notation.lookahead(notation.value("V", STAR, s_next))
+    board.say(_RELATED, equation(q, ahead), equation(v, notation.over("max", a, q)))
+    board.say(_GREEDY, greedy_rule(notation, STAR, q))
+
+
+def greedy_rule(notation: Notation, mark: Term, value: Term) -> Relation:
+    policy = Script(pi, below=mark) if notation.lowered and mark == STAR else Script(pi, above=mark)
+    return equation(call(policy, s), notation.over("argmax", a, value))
+
+
+def _sampling_identities(board: Board, notation: Notation) -> None:
+    count, i = Symbol("N"), Symbol("i")
+    samples = Operator("Σ", equation(i, ONE), Script(Symbol("G"), t, Bracket(i)), count)
+    board.heading(_MONTE_CARLO)
+    board.say(_MEAN, Relation(notation.value("V", pi, s), (("≈", ONE / count * samples),)))
+    board.say(_COUNT, assign(N, N + ONE), assign(M, M + G), equation(V, M / N))
+    board.say(_INCREMENTAL, assign(V, V + ONE / N * (Symbol("G") - V)))

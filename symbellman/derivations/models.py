@@ -1,0 +1,54 @@
+"""A model or a policy as a table."""
+
+from symbellman.derivations.board import Board
+from symbellman.derivations.evaluation import ACTION, STATE
+from symbellman.derivations.notation import a, gamma, label, pi, s
+from symbellman.derivations.registry import summary
+from symbellman.document.blocks import Filling, Phrase
+from symbellman.document.terms import call, equation
+from symbellman.exact.scalars import variable
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import Policy, policy_for
+from symbellman.model.problem import Problem
+
+_MDP = Phrase("Markov decision process", "马尔可夫决策过程")
+_PROCESS = Phrase("Markov reward process", "马尔可夫奖励过程")
+_FACTS = Phrase("States: {count}. Discount: {discount}.", "状态数：{count}。折扣因子：{discount}。")
+_TERMINAL = Phrase("Terminal: {states}.", "终止状态：{states}。")
+_COLUMNS = [Phrase("Next state", "下一状态"), Phrase("Probability", "概率"), Phrase("Reward", "奖励")]
+
+
+@summary.register
+def _model(mdp: MDP, board: Board) -> None:
+    board.heading(_MDP if mdp.has_actions else _PROCESS)
+    discount = gamma if mdp.discount == variable("gamma") else equation(gamma, board.number(mdp.discount))
+    board.say(_FACTS(count=len(mdp.states), discount=discount))
+    if mdp.terminal:
+        board.say(_TERMINAL(states=list(map(label, board.some(mdp.terminal)))))
+    rows = [(state, action, o) for state, acts in mdp.dynamics.items() for action, outs in acts.items() for o in outs]
+    labelled = 2 if mdp.has_actions else 1
+    board.table(
+        [*[STATE, ACTION][:labelled], *_COLUMNS],
+        (
+            [*map(label, (*row[:labelled], row[2].next_state)), *map(board.number, row[2][1:])]
+            for row in board.some(rows)
+        ),
+    )
+
+
+@summary.register
+def _policy(policy: Policy, board: Board) -> None:
+    rows = [(state, action, p) for state, choice in policy.weights.items() for action, p in choice.items()]
+    header: list[Filling] = [STATE, ACTION, call(pi, a, given=[s])]
+    board.table(header, ([label(state), label(action), board.number(p)] for state, action, p in board.some(rows)))
+
+
+@summary.register
+def _problem(problem: Problem, board: Board) -> None:
+    if problem.title:
+        board.say(Phrase("{title}", "{title}")(title=problem.title))
+    if problem.mdp is not None:
+        _model(problem.mdp, board)
+    if problem.mdp is not None and problem.policy is not None and problem.mdp.has_actions:
+        board.heading(Phrase("Policy", "策略"))
+        _policy(policy_for(problem.mdp, problem.policy), board)

@@ -1,0 +1,109 @@
+"""The letters that each course uses for the same quantities."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from symbellman.document.terms import (
+    ONE,
+    Bracket,
+    Glyph,
+    Label,
+    Operator,
+    Quantity,
+    Script,
+    Sum,
+    Symbol,
+    Term,
+    call,
+    commas,
+    equation,
+    row,
+)
+from symbellman.model.labels import Action, State
+
+s, a, r, t, k = map(Symbol, "sartk")
+gamma, pi = Symbol("gamma"), Symbol("pi")
+s_next, a_next = Script(s, above=Glyph("′")), Script(a, above=Glyph("′"))
+STAR = Glyph("*")
+
+
+def label(name: State | Action) -> Term:
+    return Label(str(name))
+
+
+def indexed(letter: str, index: Term | int) -> Term:
+    """A letter at a time step, such as Gₜ."""
+    return Script(Symbol(letter), index if isinstance(index, Term) else Label(str(index)))
+
+
+@dataclass(frozen=True)
+class Notation:
+    """`lowered` writes v_π for V^π. `reward_offset` is 1 where the reward for Aₜ is Rₜ₊₁."""
+
+    name: str
+    lowered: bool = False
+    reward_offset: int = 0
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the general equation keeps the reward inside the sum over next states."""
+        return self.name != "lecture"
+
+    def head(self, letter: str, mark: Term | None, minor: bool = False) -> Term:
+        """V or Q of a policy or of the best one; with no mark, an estimate."""
+        if mark is None:
+            return Symbol(letter)
+        if letter not in "VQ":
+            return Script(Symbol(letter), above=mark, minor=minor)
+        if self.lowered:
+            return Script(Symbol(letter.lower()), below=mark)
+        return Script(Symbol(letter), above=mark, minor=minor)
+
+    def value(self, letter: str, mark: Term | None, *arguments: Term) -> Term:
+        """A value function of general arguments, such as V^π(s′)."""
+        return call(self.head(letter, mark), *arguments)
+
+    def entry(self, letter: str, mark: Term | None, key: Any, by_action: bool = False) -> Quantity:
+        """The value of one state, or of one (state, action)."""
+        labels = [part for part in key if part is not None] if by_action else [key]
+        return Quantity(call(self.head(letter, mark, minor=mark == pi), *map(label, labels)), (letter, key))
+
+    def reward(self, time: Term) -> Term:
+        """The reward for the action at `time`."""
+        return indexed("R", time + ONE if self.reward_offset else time)
+
+    def over(self, sign: str, variable: Term, body: Term) -> Term:
+        """A sum or maximum over all actions or states."""
+        is_action = variable in (a, a_next)
+        return Operator(sign, row(variable, "∈", "𝒜" if is_action else "𝒮") if not self.is_joint else variable, body)
+
+    def lookahead(self, future: Term, joint: bool = False, has_actions: bool = True) -> Term:
+        """The expected reward of (s, a) plus the discounted `future`, a term in s′."""
+        given = [s, a] if has_actions else [s]
+        if self.name == "cs188":
+            transition, reward = (call(Symbol(letter), *given, s_next) for letter in "TR")
+            return Operator("Σ", s_next, transition * Bracket(reward + gamma * future, "[]"))
+        if joint or self.is_joint:
+            weight = call(Symbol("p"), s_next, r, given=given)
+            return Operator("Σ", commas([s_next, r]), weight * Bracket(r + gamma * future, "[]"))
+        return call(r, *given) + gamma * self.over("Σ", s_next, call(Symbol("p"), s_next, given=given) * future)
+
+    def over_actions(self, mark: Term | None, action: Term, state: Term, body: Term) -> Term:
+        """The policy's average of `body`, or its maximum if the mark is the star."""
+        if mark == STAR:
+            return self.over("max", action, Bracket(body, "{}") if isinstance(body, Sum) else body)
+        return self.over("Σ", action, call(pi, action, given=[state]) * body)
+
+    def bellman(self, of: str, mark: Term, joint: bool = False, has_actions: bool = True) -> Term:
+        """The general expectation equation, or optimality equation, for V or Q."""
+        if of == "Q":
+            future = self.over_actions(mark, a_next, s_next, self.value("Q", mark, s_next, a_next))
+            return equation(self.value("Q", mark, s, a), self.lookahead(future, joint))
+        shown = mark if has_actions else None
+        ahead = self.lookahead(self.value("V", shown, s_next), joint, has_actions)
+        return equation(self.value("V", shown, s), self.over_actions(mark, a, s, ahead) if has_actions else ahead)
+
+
+NOTATIONS = {
+    notation.name: notation for notation in (Notation("lecture"), Notation("sutton-barto", True, 1), Notation("cs188"))
+}

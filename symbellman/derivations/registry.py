@@ -1,0 +1,24 @@
+"""The three things that a topic module can say about a type of result."""
+
+from functools import singledispatch
+from typing import Any
+
+from symbellman.derivations.board import Board
+
+
+@singledispatch
+def summary(result: object, board: Board) -> None:
+    """Write the answer alone."""
+    raise NotImplementedError(type(result))
+
+
+@singledispatch
+def working(result: object, board: Board) -> None:
+    """Write the derivation. A result that has none gives its summary."""
+    summary(result, board)
+
+
+@singledispatch
+def data(result: object) -> dict[str, Any]:
+    """The answer as JSON-ready data, its values as strings that sympy reads."""
+    raise NotImplementedError(type(result))

@@ -1,0 +1,1 @@
+"""Documents as text, Markdown, LaTeX and PDF. The renderers know trees and blocks, and no result."""

@@ -1,0 +1,51 @@
+"""Breaking a formula into lines, at the outermost operator that keeps a line reasonably full."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+RELATION = 0
+TIGHT = 1000
+
+
+class Piece(NamedTuple):
+    """An unbreakable part of a formula. The lower its `rank`, the better a line starts with it."""
+
+    text: str
+    width: float
+    rank: int = TIGHT
+
+
+def width_of(pieces: Sequence[Piece]) -> float:
+    return sum([piece.width for piece in pieces])
+
+
+def text_of(pieces: Sequence[Piece]) -> str:
+    return "".join([piece.text for piece in pieces])
+
+
+def broken(pieces: Sequence[Piece], width: float, indent: float, worst: int = TIGHT) -> Iterator[Sequence[Piece]]:
+    """The pieces in lines. A line that does not start with a relation loses `indent` of its width.
+
+    No line starts with a piece of rank above `worst`, even if the one before it runs long.
+    """
+    start = 0
+    while start < len(pieces):
+        room = width - (indent if start and pieces[start].rank != RELATION else 0)
+        used, best, best_rank = pieces[start].width, None, worst
+        for end in range(start + 1, len(pieces)):
+            rank = pieces[end].rank
+            if rank != RELATION and used < 0.4 * room:
+                rank += TIGHT // 2 if rank < TIGHT else 0
+            if rank == RELATION and pieces[start].rank not in (RELATION, TIGHT):
+                best = end
+                break
+            if rank <= best_rank:
+                best, best_rank = end, rank
+            used += pieces[end].width
+            if used > room and best is not None:
+                break
+        else:
+            best = len(pieces)
+        assert best is not None
+        yield pieces[start:best]
+        start = best

@@ -1,0 +1,207 @@
+"""What every format agrees on: which brackets a formula needs, and where it may break."""
+
+import re
+from abc import ABC, abstractmethod
+
+from symbellman.document.letters import GREEK, POLICY_SYMBOL, split_index
+from symbellman.document.terms import (
+    Bracket,
+    Fraction,
+    Function,
+    Glyph,
+    Label,
+    Matrix,
+    Negative,
+    Number,
+    Operator,
+    Power,
+    Product,
+    Quantity,
+    Relation,
+    Row,
+    Script,
+    Sum,
+    Symbol,
+    Term,
+    call,
+    commas,
+)
+from symbellman.formats.lines import RELATION, Piece
+
+Pieces = list[Piece]
+_INDEXED_LABEL = re.compile(r"([A-Za-z])([0-9]{1,9})")
+
+
+class Printer(ABC):
+    """Turns a tree into pieces. `depth` counts the brackets and products around a term."""
+
+    def pieces(self, term: Term, depth: int = 1) -> Pieces:
+        match term:
+            case Number(digits):
+                return self.number(digits) if "e" not in digits.lower() else self._scientific(digits, depth)
+            case Symbol(name):
+                return self._symbol(name, depth)
+            case Product(factors):
+                return self._product(factors, depth)
+            case Power(base, exponent):
+                is_simple = isinstance(base, Symbol | Quantity | Bracket | Script | Row) or _is_plain_number(base)
+                return self.power(self.pieces(base if is_simple else Bracket(base), depth), exponent)
+            case Sum(terms):
+                return self._sum(terms, depth)
+            case Negative(inner):
+                return [self.minus(), *self.pieces(Bracket(inner) if _is_loose(inner) else inner, depth)]
+            case Fraction(top, bottom):
+                return self.fraction(top, bottom, depth)
+            case Bracket(inner, pair):
+                return self.bracket(inner, pair, depth + 2)
+            case Quantity(shape):
+                return self.pieces(shape, depth + 200)
+            case Glyph(text):
+                return [self.glyph(text, depth)]
+            case Row(items):
+                return [piece for item in items for piece in self.pieces(item, depth + 1)]
+            case Label(text):
+                return self._label(text)
+            case Script():
+                return self.script(term)
+            case Function("sqrt", (radicand,)):
+                return self.root(radicand, depth)
+            case Function(name, arguments):
+                inside = Bracket(commas(arguments), "{}" if name in ("max", "min") else "()")
+                return [self.glyph(name, depth), *self.pieces(inside, depth)]
+            case Operator(body=body):
+                return [
+                    self.operator(term),
+                    *self.pieces(Bracket(body) if _is_loose(body) else body, depth + 1),
+                ]
+            case Matrix(rows):
+                return self.matrix(rows, depth)
+            case Relation(first):
+                return self.pieces(first, depth) + self.links(term, depth)
+        raise AssertionError(term)
+
+    def links(self, chain: Relation, depth: int = 1) -> Pieces:
+        """Everything after the first side of a chain."""
+        found: Pieces = []
+        exact = [position for position, (sign, _) in enumerate(chain.links) if sign != "≈"]
+        answer = max(exact, default=0) if chain.boxed else None
+        for position, (sign, side) in enumerate(chain.links):
+            found.append(self.glyph(sign, RELATION if depth == 1 else depth))
+            pieces = self.pieces(side, depth)
+            found += self.boxed(pieces) if position == answer else pieces
+        return found
+
+    def _sum(self, terms: tuple[Term, ...], depth: int) -> Pieces:
+        found = [*self.pieces(terms[0], depth)]
+        plus, minus = self.glyph("+", depth), self.glyph("-", depth)
+        for term in terms[1:]:
+            found.append(minus if isinstance(term, Negative) else plus)
+            size = term.term if isinstance(term, Negative) else term
+            found += self.pieces(Bracket(size) if _is_loose(size) else size, depth)
+        return found
+
+    def _product(self, factors: tuple[Term, ...], depth: int) -> Pieces:
+        found: Pieces = []
+        previous = None
+        for factor in _flattened(factors):
+            if previous is not None:
+                needs_dot = isinstance(factor, Negative) or is_long_name(previous) or self.needs_dot(previous, factor)
+                found.append(self.glyph("·" if needs_dot else "", depth + 1))
+            previous = Bracket(factor) if _is_loose(factor) or self.wraps_factor(factor) else factor
+            found += self.pieces(previous, depth + 1)
+        return found
+
+    def _scientific(self, digits: str, depth: int) -> Pieces:
+        mantissa, _, exponent = digits.lower().partition("e")
+        size = Number(exponent.lstrip("+-0") or "0")
+        scale = self.power(self.number("10"), -size if exponent.startswith("-") else size)
+        return [*self.number(mantissa), self.glyph("×", depth + 100), *scale]
+
+    def _symbol(self, name: str, depth: int) -> Pieces:
+        if policy := POLICY_SYMBOL.fullmatch(name):
+            return self.pieces(call(Symbol("pi"), Label(policy[1]), given=[Label(policy[2])]), depth + 200)
+        return self.symbol(*split_index(name))
+
+    def _label(self, text: str) -> Pieces:
+        """`s0` is s₀ and `A` is a letter, as on a blackboard; anything else is literal text."""
+        if indexed := _INDEXED_LABEL.fullmatch(text):
+            return self.symbol(indexed[1], indexed[2])
+        return self.symbol(text, "") if re.fullmatch("[A-Za-z]", text) else self.literal(text)
+
+    def slashed(self, top: Term, bottom: Term, depth: int) -> Pieces:
+        """A fraction on one line."""
+        if isinstance(top, Sum | Fraction):
+            top = Bracket(top)
+        is_simple = isinstance(bottom, Symbol | Quantity | Bracket | Power | Function | Row | Script)
+        if not (is_simple or _is_plain_number(bottom)):
+            bottom = Bracket(bottom)
+        return [*self.pieces(top, depth + 1), self.glyph("/", depth + 1), *self.pieces(bottom, depth + 1)]
+
+    def wraps_factor(self, factor: Term) -> bool:
+        return False
+
+    def boxed(self, pieces: Pieces) -> Pieces:
+        return pieces
+
+    @abstractmethod
+    def needs_dot(self, left: Term, right: Term) -> bool:
+        """Whether two factors would run together without a multiplication sign."""
+
+    @abstractmethod
+    def number(self, digits: str) -> Pieces: ...
+
+    @abstractmethod
+    def symbol(self, stem: str, index: str) -> Pieces: ...
+
+    @abstractmethod
+    def literal(self, text: str) -> Pieces: ...
+
+    @abstractmethod
+    def glyph(self, text: str, rank: int) -> Piece: ...
+
+    @abstractmethod
+    def minus(self) -> Piece: ...
+
+    @abstractmethod
+    def power(self, base: Pieces, exponent: Term) -> Pieces: ...
+
+    @abstractmethod
+    def script(self, term: Script) -> Pieces: ...
+
+    @abstractmethod
+    def fraction(self, top: Term, bottom: Term, depth: int) -> Pieces: ...
+
+    @abstractmethod
+    def bracket(self, inner: Term, pair: str, depth: int) -> Pieces: ...
+
+    @abstractmethod
+    def root(self, radicand: Term, depth: int) -> Pieces: ...
+
+    @abstractmethod
+    def operator(self, term: Operator) -> Piece: ...
+
+    @abstractmethod
+    def matrix(self, rows: tuple[tuple[Term, ...], ...], depth: int) -> Pieces: ...
+
+
+def _is_loose(term: Term) -> bool:
+    return isinstance(term, Sum | Negative)
+
+
+def _is_plain_number(term: Term) -> bool:
+    return isinstance(term, Number) and "e" not in term.digits.lower()
+
+
+def _flattened(factors: tuple[Term, ...]) -> list[Term]:
+    return [part for f in factors for part in (_flattened(f.factors) if isinstance(f, Product) else [f])]
+
+
+def is_long_name(term: Term) -> bool:
+    if not isinstance(term, Symbol) or POLICY_SYMBOL.fullmatch(term.name):
+        return False
+    stem = split_index(term.name)[0]
+    return len(stem) > 1 and stem not in GREEK
+
+
+def unpowered(term: Term) -> Term:
+    return term.base if isinstance(term, Power) else term

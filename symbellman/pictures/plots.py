@@ -1,0 +1,41 @@
+"""A matplotlib figure that saves safely and shows itself in a notebook."""
+
+import os
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from symbellman.errors import SymbellmanError, require_choice
+from symbellman.formats.output import write_file
+
+FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`figure` is matplotlib's own, to adjust before saving."""
+
+    figure: Any
+
+    def image(self, kind: str = "png") -> bytes:
+        require_choice("the picture's format", kind, FORMATS)
+        buffer = BytesIO()
+        self.figure.savefig(buffer, format=kind, dpi=150)
+        return buffer.getvalue()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.png`, `.svg` or `.pdf` file. A failure leaves an existing file as it was."""
+        write_file(path, self.image(Path(path).suffix.lower().removeprefix(".")))
+
+    def _repr_png_(self) -> bytes:
+        return self.image()
+
+
+def new_figure(width: float = 6.4, height: float = 4.0) -> Any:
+    """An empty figure of that many inches, which needs no screen and touches no global state."""
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise SymbellmanError("a plot needs matplotlib; install it with `pip install matplotlib`") from None
+    return Figure(figsize=(width, height), layout="constrained")
