@@ -1,0 +1,5 @@
+"""`python -m symbellman`."""
+
+from symbellman.cli.main import main
+
+raise SystemExit(main())

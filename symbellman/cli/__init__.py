@@ -1,0 +1,1 @@
+"""The command line: arguments in, documents out, and no maths. `--help` loads nothing heavy."""

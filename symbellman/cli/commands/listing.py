@@ -1,0 +1,33 @@
+"""The commands that need no problem: the examples and the formula sheet."""
+
+import symbellman as sb
+from symbellman.cli.arguments import Arguments, Commands, command
+
+RANK = 9
+
+
+def register(commands: Commands) -> None:
+    command(commands, "formulas", _formulas, "print the general identities as a formula sheet", problem=False)
+    examples = command(commands, "examples", _examples, "list the examples, or print one as a file to edit", False)
+    examples.add_argument("name", nargs="?", metavar="NAME")
+
+
+def _formulas(arguments: Arguments) -> int:
+    from symbellman.cli.outputs import report_document
+
+    return report_document(sb.formula_sheet(arguments.lang, notation=arguments.notation), arguments)
+
+
+def _examples(arguments: Arguments) -> int:
+    import json
+
+    from symbellman.cli.outputs import emit, format_of
+    from symbellman.examples.catalogue import example_names, example_text
+
+    if arguments.name:
+        return emit(example_text(arguments.name), arguments)
+    titles = {name: sb.example(name).title for name in example_names()}
+    if format_of(arguments) == "json":
+        return emit(json.dumps(titles, indent=2, ensure_ascii=False) + "\n", arguments)
+    width = max(map(len, titles))
+    return emit("".join(f"{name:{width}}  {title}\n" for name, title in titles.items()), arguments)

@@ -1,0 +1,140 @@
+"""From a command's arguments to the problem, the policy and the values of symbols."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from os.path import exists
+from typing import Any, TypeVar
+
+from symbellman.cli.arguments import Arguments
+from symbellman.errors import DivergenceError, SymbellmanError, TooLargeError, located, suggestion
+from symbellman.exact.reading import Reader, known_name, read_assignment
+from symbellman.exact.typography import canonical_name
+from symbellman.examples.catalogue import example, example_names
+from symbellman.files.loading import load, read_text
+from symbellman.files.nodes import parse
+from symbellman.files.problems import in_file, read_policy
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import Policy, PolicyLike, policy_for
+from symbellman.model.problem import Problem
+from symbellman.model.results import Result
+
+R = TypeVar("R", bound=Result)
+_BLACKBOARD_STATES = 10
+_BLACKBOARD_SYMBOLS = 6
+
+
+def settings(arguments: Arguments) -> dict[str, str]:
+    """The values given with --set."""
+    values: dict[str, str] = {}
+    for setting in arguments.set:
+        name, equals, value = setting.replace("＝", "=").rpartition("=")
+        if not (equals and name.strip() and value.strip()):
+            raise SymbellmanError(f"--set {setting} must be NAME=VALUE, such as --set gamma=0.9")
+        if values.setdefault(canonical_name(name.strip()), value) != value:
+            raise SymbellmanError(f"--set gives {name.strip()!r} two values; give one")
+    return values
+
+
+def open_problem(arguments: Arguments) -> tuple[Problem, dict[str, str]]:
+    """The problem, and the values to put in: its own `at`, overridden by --set.
+
+    A discount that the problem fixes is replaced by that of --set when the problem is read.
+    """
+    name, values = arguments.problem, settings(arguments)
+    if exists(name):
+        problem = load(name, gamma=values.get("gamma"))
+    elif name in example_names():
+        problem = example(name, gamma=values.get("gamma"))
+    else:
+        advice = suggestion(name, example_names())
+        advice = advice if advice.endswith("?") else "`symbellman examples` lists the examples"
+        raise SymbellmanError(f"there is no file or example {name!r}; {advice}")
+    if problem.gamma is not None:
+        values.pop("gamma", None)
+    kept = {name: value for name, value in problem.at.items() if known_name(name, values) is None}
+    return problem, kept | values
+
+
+def model_of(problem: Problem) -> MDP:
+    if problem.mdp is None:
+        raise SymbellmanError("this command needs a model, but the problem has no `transitions`")
+    return problem.mdp
+
+
+def typed_structure(text: str, option: str, read: Callable[[Any], Any]) -> Any:
+    """What `read` makes of an option's YAML, given in place or in a file."""
+    with in_file(text if exists(text) else option, {}):
+        return read(parse(read_text(text) if exists(text) else text))
+
+
+def typed_table(text: str, option: str) -> dict[str, str]:
+    """`{s0: 1, s1: 2}`, in place or in a file."""
+    table: dict[str, str] = typed_structure(
+        text, option, lambda node: {key: entry.text(key) for key, entry in node.entries("the table").items()}
+    )
+    return table
+
+
+def typed_policy(text: str | None, option: str, default: PolicyLike = None) -> PolicyLike:
+    if text is None:
+        return default
+    policy: PolicyLike = typed_structure(text, option, lambda node: read_policy(node, {}))
+    return policy
+
+
+def model_and_policy(arguments: Arguments) -> tuple[MDP, Policy, dict[str, str]]:
+    problem, values = open_problem(arguments)
+    mdp, policy = model_of(problem), typed_policy(arguments.policy, "--policy", problem.policy)
+    if policy is None and not all(map(mdp.is_indifferent, mdp.dynamics)):
+        raise SymbellmanError(
+            f"{arguments.problem} has no policy; add a `policy` section, pass --policy uniform, "
+            "or find the best one with `symbellman optimize`"
+        )
+    checked = policy_for(mdp, policy)
+    return mdp, checked, relevant(values, problem, {*mdp.symbols, *checked.symbols})
+
+
+def relevant(values: dict[str, str], problem: Problem, symbols: Collection[str]) -> dict[str, str]:
+    """The values, without those that the file's `at` gives for symbols that this command does not use."""
+    return {n: v for n, v in values.items() if problem.at.get(n) != v or known_name(n, symbols) is not None}
+
+
+def fixed(mdp: MDP, policy: Policy, values: dict[str, str]) -> tuple[MDP, Policy]:
+    """The model and the policy with the values put in."""
+    if not values:
+        return mdp, policy
+    read = Reader(policy.spelling)
+    assignment = read_assignment(values, {*mdp.symbols, *policy.symbols}, read)
+    with located("with the values given"):
+        return mdp.substituted(assignment, read.spelling), policy.substituted(assignment, read.spelling)
+
+
+def derived_then_set(compute: Callable[[MDP, Policy], R], mdp: MDP, policy: Policy, values: dict[str, str]) -> R:
+    """A blackboard-sized problem is solved in symbols first, so that its closed form can be shown."""
+    if not values:
+        return compute(mdp, policy)
+    if len(mdp.dynamics) <= _BLACKBOARD_STATES and len({*mdp.symbols, *policy.symbols}) <= _BLACKBOARD_SYMBOLS:
+        try:
+            general = compute(mdp, policy)
+        except (DivergenceError, TooLargeError):
+            pass
+        else:
+            return general.at(values)
+    given = read_assignment(values, {*mdp.symbols, *policy.symbols}, Reader())
+    return replace(compute(*fixed(mdp, policy, values)), assignment=given)
+
+
+def model_and_values(arguments: Arguments) -> tuple[MDP, dict[str, str]]:
+    problem, values = open_problem(arguments)
+    mdp = model_of(problem)
+    return mdp, relevant(values, problem, mdp.symbols)
+
+
+def fixed_model(arguments: Arguments) -> MDP:
+    """The model with the values put in, for a command that takes no policy."""
+    mdp, values = model_and_values(arguments)
+    return mdp.at(values) if values else mdp
+
+
+def typed_start(text: str, mdp: MDP) -> object:
+    return text if text in mdp.actions or ":" not in text else typed_table(text, "--start")

@@ -1,0 +1,49 @@
+"""The entry point: parse, run one command, and turn errors into exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+
+from symbellman.cli import commands as command_package
+from symbellman.cli.arguments import Parser
+from symbellman.errors import SymbellmanError
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="symbellman",
+        description="Exact reinforcement-learning maths, with the working.",
+        epilog="Try: symbellman solve two-state --set gamma=0.9 --steps",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    found = iter_modules(command_package.__path__, f"{command_package.__name__}.")
+    for group in sorted((import_module(module.name) for module in found), key=lambda group: group.RANK):
+        group.register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit 0 on success, 1 when a check fails, 2 on bad input and 130 on Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        arguments = build_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        from symbellman.cli.progress import progress_bar
+
+        with progress_bar():
+            status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except SymbellmanError as error:
+        print(f"symbellman: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("symbellman: stopped", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

@@ -1,0 +1,66 @@
+"""From a result to what a command prints or writes."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from symbellman.cli.arguments import Arguments
+from symbellman.cli.progress import clear_progress
+from symbellman.derivations.documents import explain, summarize, to_data
+from symbellman.errors import SymbellmanError
+from symbellman.formats.documents import SUFFIXES, Document
+from symbellman.formats.output import write_file
+
+
+def format_of(arguments: Arguments) -> str:
+    implied = {**SUFFIXES, ".json": "json"}.get(Path(arguments.output or "").suffix.lower())
+    if implied == "pdf" and arguments.format not in (None, "latex"):
+        raise SymbellmanError(f"{arguments.output} would be a PDF, but --format is {arguments.format}; drop one")
+    return str(implied if implied == "pdf" else arguments.format or implied or "text")
+
+
+def report(result: object, arguments: Arguments) -> int:
+    """Print or write the result as the shared options ask."""
+    kind = format_of(arguments)
+    style = {name: getattr(arguments, name, None) for name in ("notation", "numbers", "places", "of", "state")}
+    method = getattr(arguments, "method", None)
+    if arguments.steps or method:
+        document = explain(result, arguments.lang, method=method, **style)  # type: ignore[arg-type]
+    elif kind != "json":
+        full = arguments.full or arguments.output is not None or kind != "text"
+        document = summarize(result, arguments.lang, full=full, **style)  # type: ignore[arg-type]
+    if kind != "json":
+        return report_document(document, arguments)
+    data = to_data(result) | ({"steps": document.markdown()} if arguments.steps or method else {})
+    return emit(json.dumps(data, indent=2, ensure_ascii=False) + "\n", arguments)
+
+
+def report_document(document: Document, arguments: Arguments) -> int:
+    match format_of(arguments):
+        case "pdf":
+            return emit(document.pdf(), arguments)
+        case "latex":
+            return emit(document.latex(standalone=arguments.output is not None), arguments)
+        case "markdown":
+            return emit(document.markdown(), arguments)
+        case "github":
+            return emit(document.markdown("github"), arguments)
+        case "json":
+            return emit(json.dumps({"markdown": document.markdown()}, ensure_ascii=False) + "\n", arguments)
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() and not arguments.output else 100
+    return emit(document.text(max(min(columns, 120), 40)), arguments)
+
+
+def emit(content: str | bytes, arguments: Arguments) -> int:
+    """Write to the -o file, or else to standard output."""
+    clear_progress()
+    if arguments.output is None:
+        sys.stdout.write(content if isinstance(content, str) else content.decode())
+        return 0
+    target = Path(arguments.output)
+    for source in (getattr(arguments, name, None) for name in ("problem", "answers", "policy")):
+        if source and Path(source).exists() and target.exists() and target.samefile(source):
+            raise SymbellmanError(f"-o {arguments.output} would overwrite the input; choose another name")
+    write_file(arguments.output, content)
+    return 0

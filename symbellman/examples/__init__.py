@@ -1,0 +1,1 @@
+"""The built-in examples: problem files that ship with the package."""

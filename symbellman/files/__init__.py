@@ -1,0 +1,1 @@
+"""Problems in and out of files."""

@@ -1,0 +1,163 @@
+"""YAML and JSON as a tree in which every scalar is text as typed and knows its line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import yaml
+
+from symbellman.errors import SymbellmanError, TooLargeError, shortened, suggestion
+
+MAX_DEPTH = 30
+MAX_ALIASED_NODES = 1_000_000
+_NULLS = ("", "~", "null", "Null", "NULL")
+_REQUIRED = ("to", "reward", "probability", "state")
+
+
+@dataclass(slots=True)
+class Node:
+    """`is_plain` means unquoted. `size` counts the nodes within, with aliases expanded."""
+
+    value: str | list[Node] | dict[str, Node]
+    line: int
+    is_plain: bool = False
+    size: int = 1
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing, or a null, was written where a value could be."""
+        return self.is_plain and self.value in _NULLS
+
+    def error(self, message: str) -> SymbellmanError:
+        return SymbellmanError(message, Line(self.line))
+
+    def text(self, what: str) -> str:
+        if not isinstance(self.value, str):
+            raise self.error(f"{what} must be a single value, not a list or a table; put quotes around it")
+        if not self.value.strip():
+            raise self.error(f"{what} is empty; give it a value")
+        return self.value
+
+    def items(self) -> list[Node]:
+        """The entries of a list. A single value counts as a list of one."""
+        return self.value if isinstance(self.value, list) else [] if self.is_empty else [self]
+
+    def entries(self, what: str) -> dict[str, Node]:
+        """The entries of a table whose keys are the user's own labels."""
+        if not isinstance(self.value, dict):
+            advice = "; a colon needs a space after it" if ":" in str(self.value) and self.is_plain else ""
+            raise self.error(f"{what} must be a table of `key: value` lines{advice}")
+        return self.value
+
+    def fields(self, what: str, names: Collection[str], aliases: dict[str, str] | None = None) -> dict[str, Node]:
+        """A table with fixed keys, in any letter case. An empty one is left out, unless it must have a value."""
+        found: dict[str, Node] = {}
+        for typed, node in self.entries(what).items():
+            name = field_name(typed)
+            name = (aliases or {}).get(name, name)
+            if name not in names:
+                advice = suggestion(name, names)
+                if re.match(r"\w+[:：]", typed):
+                    advice = "write an ordinary colon with a space after it"
+                elif typed.isdigit() and node.is_empty:
+                    advice = "write decimals with a point, as 0.5, because a comma ends an entry"
+                raise node.error(f"{what} has the unknown key {shortened(typed)!r}; {advice}")
+            if name in found:
+                raise node.error(f"{what} gives {name!r} twice; keep one")
+            found[name] = node
+        return {name: node for name, node in found.items() if not node.is_empty or name in _REQUIRED}
+
+
+@dataclass(frozen=True)
+class Line:
+    """The `part` of an error whose line is already known."""
+
+    number: int
+
+
+def field_name(typed: str) -> str:
+    """A key or a column's header, whatever its letter case and spacing."""
+    return re.sub(r"[\s_-]+", "_", typed.strip().casefold())
+
+
+def parse(text: str) -> Node:
+    """The one document in a YAML or JSON text."""
+    try:
+        return _tree(yaml.parse(_ESCAPED_PAIR.sub(_joined_pair, text), Loader=yaml.CBaseLoader))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting" in str(error.problem):
+            raise _too_deep(line) from None
+        begun = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""
+        advice = "check the indentation, brackets and quotes"
+        if "\t" in "".join(text.split("\n")[line - 1 : line]):
+            advice = "indent with spaces, not tabs"
+        raise SymbellmanError(f"this is not valid YAML or JSON: {error.problem}{begun}; {advice}", Line(line)) from None
+    except yaml.YAMLError:
+        raise SymbellmanError("this is not a text file; save it as YAML or JSON") from None
+
+
+def _too_deep(line: int) -> TooLargeError:
+    return TooLargeError(f"the nesting is deeper than the limit of {MAX_DEPTH}", Line(line))
+
+
+# JSON writes a character past U+FFFF as two escapes, which YAML spells as one.
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+
+
+def _joined_pair(match: re.Match[str]) -> str:
+    return bytes.fromhex(match[1] + match[2]).decode("utf-16-be")
+
+
+def _tree(events: Iterator[yaml.Event]) -> Node:
+    """Built from events and not by the library's composer, which recurses without a limit."""
+    anchors: dict[str | None, Node] = {}
+    stack: list[tuple[list[Node], yaml.Event | None]] = [([], None)]
+    aliased = 0
+    for event in events:
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if isinstance(event, yaml.ScalarEvent):
+            node = anchors[event.anchor] = Node(event.value, line, not event.style)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            stack.append(([], event))
+            if len(stack) > MAX_DEPTH:
+                raise _too_deep(line)
+            continue
+        elif isinstance(event, yaml.CollectionEndEvent):
+            children, start = stack.pop()
+            assert isinstance(start, yaml.CollectionStartEvent) and start.start_mark
+            value = _table(children) if isinstance(event, yaml.MappingEndEvent) else children
+            node = Node(value, start.start_mark.line + 1, size=1 + sum([child.size for child in children]))
+            anchors[start.anchor] = node
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise SymbellmanError(f"the alias *{event.anchor} has no anchor before it", Line(line))
+            node = anchors[event.anchor]
+            if (aliased := aliased + node.size) > MAX_ALIASED_NODES:
+                raise TooLargeError(f"aliases expand past the limit of {MAX_ALIASED_NODES:,} values", Line(line))
+        else:
+            continue
+        stack[-1][0].append(node)
+    documents = [node for node in stack[0][0] if not node.is_empty]
+    if len(documents) > 1:
+        raise documents[1].error("a second document starts here; keep one problem in a file")
+    if not documents:
+        raise SymbellmanError("the file is empty; `symbellman examples two-state` prints one to start from")
+    return documents[0]
+
+
+def _table(children: list[Node]) -> dict[str, Node]:
+    table: dict[str, Node] = {}
+    merged: dict[str, Node] = {}
+    for key, node in zip(children[::2], children[1::2], strict=True):
+        name = key.text("a key")
+        if name == "<<" and key.is_plain:
+            for source in reversed(node.items()):
+                merged |= source.entries("what << merges")
+        elif name in table:
+            raise key.error(f"the key {shortened(name)!r} appears twice, first on line {table[name].line}; keep one")
+        else:
+            table[name] = node if node.line == key.line else Node(node.value, key.line, node.is_plain, node.size)
+    return merged | table if merged else table
