@@ -1,0 +1,50 @@
+"""The seeded model families that speed is measured on, as (rows, terminal states, policy) in text."""
+
+from itertools import product
+from random import Random
+
+COMPASS = [("north", -1, 0), ("east", 0, 1), ("south", 1, 0), ("west", 0, -1)]
+
+
+def _mix(first, second, lean):
+    return {first: lean, second: f"1-({lean})"}
+
+
+def grid(side, seed, slip="1/10", lean="1/2"):
+    """A square of slippery cells whose last one ends the episode. The policy mixes two random moves."""
+    random, rows, policy = Random(seed), [], {}
+
+    def cell(row, column):
+        return "r{}c{}".format(*(sorted((0, place, side - 1))[1] for place in (row, column)))
+
+    *cells, goal = product(range(side), repeat=2)
+    for row, column in cells:
+        here, reward = cell(row, column), str(random.randint(-5, 5))
+        for heading, (action, _, _) in enumerate(COMPASS):
+            for turn in (0, -1, 1):
+                _, down, right = COMPASS[(heading + turn) % 4]
+                rows.append((here, action, cell(row + down, column + right), slip if turn else f"1-2*({slip})", reward))
+        policy[here] = _mix(*random.sample([move[0] for move in COMPASS], 2), lean)
+    return rows, [cell(*goal)], policy
+
+
+def garnet(size, seed, lean="1/2"):
+    """Each state has two actions, and each action three random successors with probabilities in tenths."""
+    random, rows = Random(seed), []
+    for state, action in product(range(size), ("a0", "a1")):
+        cuts = [0, *sorted(random.sample(range(1, 10), 2)), 10]
+        reward = str(random.randint(-5, 5))
+        for k, successor in enumerate(random.sample(range(size), 3)):
+            rows.append((f"s{state}", action, f"s{successor}", f"{cuts[k + 1] - cuts[k]}/10", reward))
+    return rows, [], {f"s{state}": _mix("a0", "a1", lean) for state in range(size)}
+
+
+def corridor(length, seed):
+    """Cells in a row, with the exit on the right. Each cell's policy has a symbol of its own."""
+    random = Random(seed)
+    rows = [
+        (f"s{i}", action, f"s{max(i + step, 0)}", "1", str(random.randint(-5, 5)))
+        for i in range(length)
+        for action, step in (("left", -1), ("right", 1))
+    ]
+    return rows, [f"s{length}"], {f"s{i}": {"right": f"p{i}", "left": f"1-p{i}"} for i in range(length)}

@@ -1,0 +1,60 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import symbellman as sb
+
+PACKAGE = Path(sb.__file__).parent
+LAYERS = [
+    {"exact", "document", "errors", "progress"},
+    {"model"},
+    {"backups", "formats"},
+    {"solvers", "learning", "sampling", "files", "examples"},
+    {"derivations", "pictures"},
+    {"grading"},
+    {"cli", "pytest_plugin", "__main__", "__init__", ""},
+]
+LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+
+
+def imports():
+    """(the part of the package, a module that it imports)."""
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                assert not node.level, path
+                yield part, node.module
+            elif isinstance(node, ast.Import):
+                yield from ((part, alias.name) for alias in node.names)
+
+
+def test_a_layer_imports_nothing_above_it():
+    ours = [(part, [*module.split("."), ""][1]) for part, module in imports() if module.startswith("symbellman")]
+    assert ours
+    assert [(part, target) for part, target in ours if LEVEL[target] > LEVEL[part]] == []
+
+
+def test_only_exact_imports_flint():
+    assert {part for part, module in imports() if module == "flint"} == {"exact"}
+
+
+def test_every_public_name_loads_is_documented_and_shadows_no_submodule():
+    assert not set(sb.__all__) & {path.stem for path in PACKAGE.iterdir()}
+    assert all(getattr(sb, name).__doc__ for name in sb.__all__)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import symbellman",
+        "from symbellman.cli.main import build_parser; build_parser().format_help()",
+        "from symbellman.cli.main import main; main(['solve', 'two-state', '--steps', '--set', 'gamma=0.9'])",
+    ],
+)
+def test_starting_loads_neither_sympy_nor_numpy(code):
+    check = "; import sys; assert not {'sympy', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code + check], check=True, capture_output=True)
