@@ -14,8 +14,11 @@ from symbellman.exact.reading import Reader, Spelling, check_distinct, read_assi
 from symbellman.exact.scalars import ZERO, Ratio, Scalar, symbols_in
 from symbellman.model.distributions import check_discount, fault_in
 from symbellman.model.labels import Action, State, check_distinct_text, place
+from symbellman.model.layouts import Layout, layout_of
 
 MAX_ROWS = 2_000_000
+# The terminal state that a builder adds when an episode can end without reaching one.
+END = "end"
 
 
 class Outcome(NamedTuple):
@@ -34,7 +37,8 @@ class MDP(Displayed):
 
     Rows of four, without the action, make a reward process. Each number may be an integer, a
     `Fraction`, a float, typed text such as `"1 - p"` or a sympy expression. `terminal` states are
-    worth 0 and have no rows. Without `gamma`, the discount stays the symbol γ.
+    worth 0 and have no rows. Without `gamma`, the discount stays the symbol γ. With a `layout`,
+    rows of states with `None` for a wall, results are shown as a grid.
 
     >>> mdp = MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4),
     ...            ("in", "quit", "end", 1, "r")], terminal=["end"])
@@ -50,15 +54,27 @@ class MDP(Displayed):
     terminal: tuple[State, ...]
     states: tuple[State, ...]
     spelling: Spelling
+    layout: Layout | None = None
 
-    def __init__(self, rows: Iterable[Sequence[Any]], terminal: Iterable[State] = (), gamma: object = None) -> None:
-        read = Reader()
+    def __init__(
+        self,
+        rows: Iterable[Sequence[Any]],
+        terminal: Iterable[State] = (),
+        gamma: object = None,
+        *,
+        layout: Layout | Sequence[Sequence[State]] | None = None,
+        spelling: Spelling | None = None,
+    ) -> None:
+        read = Reader(spelling)
         discount = read.discount(gamma)
         ends = _terminal_states(terminal)
         self._freeze(_read_rows(rows, ends, read), ends, discount, read.spelling)
         check_distinct_text(self.states, "states")
         check_distinct_text({action: None for actions in self.dynamics.values() for action in actions}, "actions")
         check_distinct(self.symbols)
+        if layout is not None:
+            vars(self)["layout"] = laid_out = layout if isinstance(layout, Layout) else layout_of(layout)
+            laid_out.check(self.actions, self.dynamics)
         if "gamma" in self.symbols and "gamma" not in symbols_in([discount]):
             # A γ inside a reward or a probability is the same γ as the discount.
             fixed = self.substituted({"gamma": discount})
@@ -87,7 +103,7 @@ class MDP(Displayed):
 
     def __reduce__(self) -> tuple[Any, ...]:
         plain = {state: dict(actions) for state, actions in self.dynamics.items()}
-        return _assembled, (plain, self.terminal, self.discount, self.spelling)
+        return _assembled, (plain, self.terminal, self.discount, self.spelling, self.layout)
 
     @cached_property
     def actions(self) -> Mapping[State, tuple[Action, ...]]:
@@ -125,7 +141,7 @@ class MDP(Displayed):
     def is_indifferent(self, state: State) -> bool:
         """Whether every action of the state has the same outcomes, so that the choice cannot matter."""
         first, *others = self.dynamics[state].values()
-        return all(_merged(outcomes) == _merged(first) for outcomes in others)
+        return all(merged(outcomes) == merged(first) for outcomes in others)
 
     def at(self, values: Mapping[Any, object] | None = None, /, **named: object) -> MDP:
         """The model with values in place of some or all symbols."""
@@ -142,7 +158,7 @@ class MDP(Displayed):
                     dynamics[state][action] = [Outcome(to, put(p), put(reward)) for to, p, reward in outcomes]
                 except SymbellmanError as error:
                     raise type(error)(f"an outcome of {place(state, action)} has no value: {error}") from None
-        return _assembled(dynamics, self.terminal, put(self.discount), spelling or self.spelling)
+        return _assembled(dynamics, self.terminal, put(self.discount), spelling or self.spelling, self.layout)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MDP) and self._meaning() == other._meaning()
@@ -151,21 +167,25 @@ class MDP(Displayed):
         return hash(frozenset(self.states))
 
     def _meaning(self) -> tuple[object, ...]:
-        merged = {(s, a): _merged(outcomes) for s, acts in self.dynamics.items() for a, outcomes in acts.items()}
-        return merged, set(self.terminal), self.discount
+        laws = {(s, a): merged(outcomes) for s, acts in self.dynamics.items() for a, outcomes in acts.items()}
+        return laws, set(self.terminal), self.discount
 
 
-def _assembled(dynamics: Dynamics, terminal: tuple[State, ...], discount: Scalar, spelling: Spelling) -> MDP:
+def _assembled(
+    dynamics: Dynamics, terminal: tuple[State, ...], discount: Scalar, spelling: Spelling, layout: Layout | None = None
+) -> MDP:
     mdp = object.__new__(MDP)
+    vars(mdp)["layout"] = layout
     mdp._freeze(dynamics, terminal, discount, spelling)
     return mdp
 
 
-def _merged(outcomes: Iterable[Outcome]) -> dict[tuple[State, Scalar], Scalar]:
-    merged: dict[tuple[State, Scalar], Scalar] = {}
+def merged(outcomes: Iterable[Outcome]) -> dict[tuple[State, Scalar], Scalar]:
+    """The probability of each distinct (next state, reward)."""
+    law: dict[tuple[State, Scalar], Scalar] = {}
     for next_state, probability, reward in outcomes:
-        merged[next_state, reward] = merged.get((next_state, reward), ZERO) + probability
-    return merged
+        law[next_state, reward] = law.get((next_state, reward), ZERO) + probability
+    return law
 
 
 def _terminal_states(terminal: Iterable[State] | None) -> tuple[State, ...]:

@@ -1,0 +1,101 @@
+"""Where a model's states lie on a page, so that its results can be shown as a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symbellman.errors import SymbellmanError, shortened, suggestion
+from symbellman.model.labels import Action, State, place
+
+OPEN, WALL = ".", "#"
+
+
+class Move(NamedTuple):
+    """A step of so many rows down and columns right."""
+
+    down: int
+    right: int
+    arrow: str
+
+
+MOVES = {
+    "left": Move(0, -1, "←"),
+    "up": Move(-1, 0, "↑"),
+    "down": Move(1, 0, "↓"),
+    "right": Move(0, 1, "→"),
+    "stay": Move(0, 0, "·"),
+}
+_SYNONYMS = {
+    "left": "west w l ← 左 向左",
+    "up": "north n u ↑ 上 向上",
+    "down": "south s d ↓ 下 向下",
+    "right": "east e r → 右 向右",
+    "stay": "不动 停留",
+}
+_BY_NAME = {word: MOVES[name] for name, words in _SYNONYMS.items() for word in (name, *words.split())}
+
+
+def move_named(name: object) -> Move | None:
+    """The move that a word such as `up`, `North` or `上` stands for."""
+    return _BY_NAME.get(str(name).casefold())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows of cells, from the top. A cell that holds no state is `None`.
+
+    `marks` are the cells as a map writes them. `moves` gives the direction of each action whose
+    name does not, as in `{0: "left"}`.
+    """
+
+    states: tuple[tuple[State, ...], ...]
+    marks: tuple[tuple[str, ...], ...]
+    moves: Mapping[Action, str] = field(default_factory=dict)
+
+    def split(self, actions: Iterable[Action]) -> tuple[list[Move], list[Action]]:
+        """The moves among some actions, in the order that arrows are written, and the other actions."""
+        found = {action: move_named(self.moves.get(action, action)) for action in actions}
+        return [move for move in MOVES.values() if move in found.values()], [a for a, m in found.items() if not m]
+
+    def check(self, states: Collection[State], live: Iterable[State]) -> None:
+        """Refuse a layout that shows a state which the model lacks, or hides one that has actions."""
+        shown = {state: None for row in self.states for state in row if state is not None}
+        for state in shown:
+            if state not in states:
+                message = f"the layout shows {place(state)}, which the model does not have"
+                raise SymbellmanError(f"{message}; {suggestion(state, states)}", ("layout",))
+        for state in live:
+            if state not in shown:
+                raise SymbellmanError(f"the layout has no cell for {place(state)}; give it one", ("layout",))
+
+
+def layout_of(
+    states: Sequence[Sequence[State]],
+    marks: Sequence[Sequence[str]] | None = None,
+    moves: Mapping[Action, str] | None = None,
+) -> Layout:
+    """A checked layout. Without `marks`, a cell with no state is a wall."""
+    if not isinstance(states, Sequence) or not all(isinstance(row, list | tuple | range) for row in states):
+        raise SymbellmanError(f"the layout is {shortened(repr(states))}; it must be rows of states", ("layout",))
+    check_rectangular(states, "layout")
+    marks = marks or [[WALL if state is None else OPEN for state in row] for row in states]
+    if list(map(len, marks)) != list(map(len, states)):
+        raise SymbellmanError("the layout's marks and states differ in shape; give one mark a cell", ("layout",))
+    for direction in (moves or {}).values():
+        if not move_named(direction):
+            raise SymbellmanError(f"there is no move {direction!r}; {suggestion(direction, MOVES)}", ("layout",))
+    return Layout(tuple(map(tuple, states)), tuple(map(tuple, marks)), dict(moves or {}))
+
+
+def check_rectangular(rows: Sequence[Sequence[object]], what: str) -> None:
+    if not rows or not rows[0]:
+        raise SymbellmanError(f"the {what} has no cells; write one row a line", (what,))
+    for index, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise SymbellmanError(
+                f"the {what} is ragged: the number of cells is {len(row)} in row {index + 1} but {len(rows[0])} in "
+                "row 1; make every row the same length",
+                (what, index),
+            )
