@@ -1,5 +1,7 @@
 """The values and best actions of a grid model, laid out as its map is."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping
 
 from symbellman.derivations.board import Board
