@@ -3,20 +3,32 @@
 from pathlib import Path
 
 from symbellman.errors import SymbellmanError, suggestion
+from symbellman.examples.gambler import TITLE, gambler
+from symbellman.files.nodes import parse
 from symbellman.files.problems import read_problem
 from symbellman.model.problem import Problem
 
 _FOLDER = Path(__file__).parent
+_GAMBLER = "gambler"
 
 
 def example_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.yaml"))
+    return sorted([_GAMBLER, *(path.stem for path in _FOLDER.glob("*.yaml"))])
+
+
+def example_title(name: str) -> str:
+    """What the example is and where it is from, without building its model."""
+    return TITLE if name == _GAMBLER else parse(example_text(name)).entries(name)["title"].text("the title")
 
 
 def example_text(name: str) -> str:
     """The example as a problem file to edit."""
     if name not in example_names():
         raise SymbellmanError(f"there is no example {name!r}; {suggestion(name, example_names())}")
+    if name == _GAMBLER:
+        from symbellman.files.saving import problem_text
+
+        return problem_text(gambler())
     return (_FOLDER / f"{name}.yaml").read_text(encoding="utf-8")
 
 
@@ -26,4 +38,4 @@ def example(name: str, *, gamma: str | None = None) -> Problem:
     >>> example("two-state").mdp.states
     ('s0', 's1')
     """
-    return read_problem(example_text(name), name, gamma)
+    return gambler(gamma) if name == _GAMBLER else read_problem(example_text(name), name, gamma)

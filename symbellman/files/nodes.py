@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import yaml
 
@@ -18,12 +18,16 @@ _REQUIRED = ("to", "reward", "probability", "state")
 
 @dataclass(slots=True)
 class Node:
-    """`is_plain` means unquoted. `size` counts the nodes within, with aliases expanded."""
+    """`is_plain` means unquoted. `size` counts the nodes within, with aliases expanded.
+
+    `is_folded` means that YAML joined several typed lines into one.
+    """
 
     value: str | list[Node] | dict[str, Node]
     line: int
     is_plain: bool = False
     size: int = 1
+    is_folded: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -39,6 +43,9 @@ class Node:
         if not self.value.strip():
             raise self.error(f"{what} is empty; give it a value")
         return self.value
+
+    def flag(self, what: str) -> bool:
+        return read_flag(self.text(what), what, self.line)
 
     def items(self) -> list[Node]:
         """The entries of a list. A single value counts as a list of one."""
@@ -82,6 +89,18 @@ def field_name(typed: str) -> str:
     return re.sub(r"[\s_-]+", "_", typed.strip().casefold())
 
 
+_FLAGS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "on", "1", "1.0", "x", "✓", "wahr", "vrai", "是", "真"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "off", "0", "0.0", "falsch", "faux", "否", "假"], False),
+}
+
+
+def read_flag(typed: str, what: str, line: int) -> bool:
+    if (flag := _FLAGS.get(typed.strip().casefold())) is None:
+        raise SymbellmanError(f"{what} is {shortened(typed)!r}; it must be true or false", Line(line))
+    return flag
+
+
 def parse(text: str) -> Node:
     """The one document in a YAML or JSON text."""
     try:
@@ -120,6 +139,7 @@ def _tree(events: Iterator[yaml.Event]) -> Node:
         line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.ScalarEvent):
             node = anchors[event.anchor] = Node(event.value, line, not event.style)
+            node.is_folded = event.style != "|" and event.end_mark is not None and event.end_mark.line >= line
         elif isinstance(event, yaml.CollectionStartEvent):
             stack.append(([], event))
             if len(stack) > MAX_DEPTH:
@@ -159,5 +179,5 @@ def _table(children: list[Node]) -> dict[str, Node]:
         elif name in table:
             raise key.error(f"the key {shortened(name)!r} appears twice, first on line {table[name].line}; keep one")
         else:
-            table[name] = node if node.line == key.line else Node(node.value, key.line, node.is_plain, node.size)
+            table[name] = node if node.line == key.line else replace(node, line=key.line)
     return merged | table if merged else table

@@ -1,6 +1,6 @@
 """A problem from YAML or JSON text."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,13 +8,14 @@ from symbellman.errors import SymbellmanError
 from symbellman.exact.reading import Reader, read_assignment
 from symbellman.exact.typography import canonical_name
 from symbellman.files.episodes import read_episodes
+from symbellman.files.grids import read_grid, read_layout
 from symbellman.files.nodes import Line, Node, parse
 from symbellman.files.transitions import read_transitions
 from symbellman.model.mdp import MDP
 from symbellman.model.policy import PolicyLike, policy_for
 from symbellman.model.problem import Problem
 
-_SECTIONS = ("title", "terminal", "gamma", "transitions", "policy", "episodes", "at")
+_SECTIONS = ("title", "terminal", "gamma", "transitions", "layout", "grid", "policy", "episodes", "at")
 _ALIASES = {"γ": "gamma", "discount": "gamma", "terminals": "terminal"}
 
 
@@ -28,22 +29,19 @@ def in_file(name: str, lines: dict[Hashable, int]) -> Iterator[None]:
         raise type(error)(f"{name}{f', line {line}' if line else ''}: {error}") from None
 
 
-def read_problem(text: str, name: str, gamma: str | None = None) -> Problem:
+def read_problem(text: str, name: str, gamma: str | None = None, terminal: Collection[str] = ()) -> Problem:
     """The problem in `text`. `name` is for messages, and `gamma` replaces a discount that it fixes."""
     lines: dict[Hashable, int] = {}
     with in_file(name, lines):
         sections = parse(text).fields("the problem", _SECTIONS, _ALIASES)
         lines.update({(key,): node.line for key, node in sections.items()})
-        discount = _discount(sections, gamma)
-        if not {"transitions", "episodes"} & sections.keys():
+        discount = discount_of(sections["gamma"].text("gamma") if "gamma" in sections else None, gamma)
+        if not {"transitions", "grid", "episodes"} & sections.keys():
             raise SymbellmanError("the problem has no `transitions`; `symbellman examples two-state` prints some")
         ends = sections["terminal"].items() if "terminal" in sections else []
-        terminal = [node.text("a terminal state") for node in ends]
-        mdp = (
-            MDP(read_transitions(sections["transitions"], lines), terminal, discount)
-            if "transitions" in sections
-            else None
-        )
+        terminal = [*(node.text("a terminal state") for node in ends), *terminal]
+        mdp = _model(sections, terminal, discount, lines)
+        terminal = terminal if mdp is None else mdp.terminal
         policy = read_policy(sections["policy"], lines) if "policy" in sections else None
         episodes = read_episodes(sections["episodes"], terminal) if "episodes" in sections else ()
         at = _values(sections["at"], "at", lines) if "at" in sections else {}
@@ -54,11 +52,27 @@ def read_problem(text: str, name: str, gamma: str | None = None) -> Problem:
         return Problem(mdp, policy, episodes, at, discount, title)
 
 
-def _discount(sections: dict[str, Node], replacement: str | None) -> str | None:
-    written = sections["gamma"].text("gamma") if "gamma" in sections else None
+def _model(
+    sections: dict[str, Node], terminal: Collection[str], discount: str | None, lines: dict[Hashable, int]
+) -> MDP | None:
+    if "grid" in sections:
+        if terminal or {"transitions", "layout"} & sections.keys():
+            raise sections["grid"].error(
+                "a grid is the whole model, so it takes no `transitions`, `layout` or `terminal` beside it; "
+                "mark terminal cells on the map"
+            )
+        return read_grid(sections["grid"], discount, lines)
+    if "transitions" not in sections:
+        return None
+    layout = read_layout(sections["layout"], lines) if "layout" in sections else None
+    return MDP(read_transitions(sections["transitions"], lines), terminal, discount, layout=layout)
+
+
+def discount_of(written: str | None, replacement: str | None) -> str | None:
+    """The discount that a file fixes, if it fixes one, or else what replaces it."""
     if written is None or canonical_name(written) == "gamma":
         return None
-    return replacement or written
+    return written if replacement is None else replacement
 
 
 def read_policy(section: Node, lines: dict[Hashable, int]) -> PolicyLike:

@@ -72,7 +72,8 @@ def read_cells(marks: Sequence[Sequence[str]], legend: object, read: Reader) -> 
             places.setdefault(mark, []).append((row, column))
     given = {str(mark): entry for mark, entry in legend.items()}
     targets = [str(entry.get(key)) for entry in given.values() if isinstance(entry, Mapping) for key in _JUMPS]
-    entries = {mark: {} for mark in targets if mark in places} | _PRESET
+    entries: dict[str, object] = {mark: {} for mark in targets if mark in places}
+    entries |= _PRESET
     entries |= {mark: {"reward": mark, "terminal": True} for mark in places if _SIGNED.fullmatch(mark)} | given
     kinds = {}
     for mark, entry in entries.items():

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from symbellman.document.display import Displayed
-from symbellman.exact.reading import Spelling
+from symbellman.errors import SymbellmanError
+from symbellman.exact.reading import Spelling, known_name
 from symbellman.model.episodes import Episode
 from symbellman.model.mdp import MDP
 from symbellman.model.policy import PolicyLike
@@ -29,3 +30,15 @@ class Problem(Displayed):
     @property
     def spelling(self) -> Spelling:
         return self.mdp.spelling if self.mdp else Spelling()
+
+    def mdp_at(self, **values: object) -> MDP:
+        """The model with the problem's own `at` put in, except where `values` says otherwise.
+
+        >>> from symbellman import example
+        >>> example("forest").mdp_at(p=0.25).rows[:2]
+        [('0', 'wait', '0', 1/4, 0), ('0', 'wait', '1', 3/4, 0)]
+        """
+        if self.mdp is None:
+            raise SymbellmanError("the problem has no model; give it `transitions` or a `grid`")
+        used = {name: value for name, value in self.at.items() if known_name(name, self.mdp.symbols)}
+        return self.mdp.at({name: value for name, value in used.items() if not known_name(name, values)} | values)

@@ -22,11 +22,11 @@ def _examples(arguments: Arguments) -> int:
     import json
 
     from symbellman.cli.outputs import emit, format_of
-    from symbellman.examples.catalogue import example_names, example_text
+    from symbellman.examples.catalogue import example_names, example_text, example_title
 
     if arguments.name:
         return emit(example_text(arguments.name), arguments)
-    titles = {name: sb.example(name).title for name in example_names()}
+    titles = {name: example_title(name) for name in example_names()}
     if format_of(arguments) == "json":
         return emit(json.dumps(titles, indent=2, ensure_ascii=False) + "\n", arguments)
     width = max(map(len, titles))

@@ -1,0 +1,83 @@
+"""What spreadsheets do to a cell: dates from fractions, decimal commas, and formulas from labels."""
+
+import re
+from collections.abc import Collection
+
+from symbellman.errors import SymbellmanError, shortened
+
+# A spreadsheet would run these as a formula or turn them into a date, unless an apostrophe comes first.
+_LIVE = re.compile(r"[-=+@'\s＝＋－＠]|[0-9]+/[0-9]+$")
+_PLAIN_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
+_MONTH = (
+    r"(?:jan(?:uary|v)?|feb(?:ruary)?|f[ée]vr?|mar(?:ch|s)?|m[äa]r|mrz|apr(?:il)?|avr|ma[yi]|june?|juin|july?|juil"
+    r"|aug(?:ust)?|ao[uû]t?|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|d[eé][cz](?:ember)?)\.?"
+)
+_DATE = re.compile(
+    rf"(?:\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}|\d{{1,2}}[-/. ]+{_MONTH}(?:[-/. ]+\d{{2,4}})?"
+    rf"|{_MONTH}[-/. ]+\d{{1,4}}(?:,? \d{{4}})?|(?:\d+年)?\d+月(?:\d+日)?)(?:[ T]\d+:\d+.*)?",
+    re.IGNORECASE,
+)
+_MISSING = re.compile(r"#.*|n/a|na|tbd|[-–—?]+", re.IGNORECASE)
+_BRACKETED = re.compile(r"\([0-9.,]+\)")
+_NUMBER = re.compile(r"([-+−]?)([0-9][0-9.,'’\s]*?)((?:[eE][-+]?[0-9]+)?\s*%?)")
+_GROUPED = {
+    ".": re.compile(r"[0-9]+(?:\.[0-9]*)?|[1-9][0-9]{0,2}(?:[,'’\s][0-9]{3})+(?:\.[0-9]+)?"),
+    ",": re.compile(r"[0-9]+(?:,[0-9]+)?|[1-9][0-9]{0,2}(?:[.'’\s][0-9]{3})+(?:,[0-9]+)?"),
+}
+
+
+def inert(text: str) -> str:
+    """The cell to write so that a spreadsheet keeps `text` as it is.
+
+    >>> [inert(text) for text in ("=1+1", "1/3", "-1", "s0")]
+    ["'=1+1", "'1/3", '-1', 's0']
+    """
+    return f"'{text}" if _LIVE.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def as_typed(cell: str) -> str:
+    """The text that a cell stands for: the reverse of `inert`, and of a spreadsheet's own ="007"."""
+    text = cell.strip().strip("\u200b\ufeff")
+    if text.startswith("'") and _LIVE.match(text, 1):
+        return text[1:]
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def _readings(cell: str) -> dict[str, str]:
+    """For each decimal mark under which the cell is a number, that number written plainly."""
+    if not (match := _NUMBER.fullmatch(cell)):
+        return {}
+    sign, digits, suffix = match.groups()
+    marks = [mark for mark, pattern in _GROUPED.items() if pattern.fullmatch(digits)]
+    return {mark: sign + re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + suffix for mark in marks}
+
+
+def decimal_marks(cells: Collection[str], delimiter: str) -> set[str]:
+    """The decimal marks that a table may be using: those its numbers prove, or else those its delimiter allows."""
+    proved = {mark for found in map(_readings, cells) if len(found) == 1 for mark in found}
+    return proved or ({".", ","} if delimiter == ";" else set())
+
+
+def number_text(cell: str, marks: Collection[str], is_probability: bool = False) -> str:
+    """A cell as typed maths. `marks` are the table's decimal marks, which settle a number such as 1,250."""
+    shown = shortened(repr(cell))
+    if _DATE.fullmatch(cell) or (is_probability and re.fullmatch("[2-6][0-9]{4}", cell)):
+        raise SymbellmanError(
+            f"{shown} is a date, which a spreadsheet makes of a fraction such as 1/3; format the column as text "
+            "and type it again, or type '1/3 with an apostrophe"
+        )
+    if _MISSING.fullmatch(cell):
+        raise SymbellmanError(f"{shown} stands for a missing value; write a number or a formula")
+    if _BRACKETED.fullmatch(cell):
+        raise SymbellmanError(f"{shown} may be a spreadsheet's negative number; write a minus sign, or no brackets")
+    found = _readings(cell)
+    if len(set(found.values())) < 2:
+        return next(iter(found.values()), cell)
+    if set(marks) == {","} and "," in cell:
+        return found[","]
+    if set(marks) == {"."} or (not marks and "." in cell):
+        return found["."]
+    raise SymbellmanError(
+        f"{shown} could be {' or '.join(found.values())}; write it without a thousands separator, "
+        "or with one more decimal"
+    )

@@ -1,0 +1,72 @@
+"""The `grid:` and `layout:` sections of a problem file."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from symbellman.files.nodes import Node
+from symbellman.model.grids import gridworld
+from symbellman.model.layouts import Layout, layout_of
+from symbellman.model.maps import CELL_KEYS
+from symbellman.model.mdp import MDP
+
+_KEYS = ("map", "cells", "rewards", "living", "bump", "slip", "actions", "names")
+_ALIASES = {"living_reward": "living", "noise": "slip", "legend": "cells"}
+
+
+def read_grid(section: Node, gamma: str | None, lines: dict[Hashable, int]) -> MDP:
+    """The keys are the arguments of `gridworld`."""
+    fields = section.fields("the grid", _KEYS, _ALIASES)
+    lines.update({(key,): node.line for key, node in fields.items()})
+    if "map" not in fields:
+        raise section.error("the grid has no `map`; write `map: |` and then one indented row a line")
+    drawn = _map(fields.pop("map"), lines)
+    cells = {}
+    for mark, node in fields.pop("cells").entries("cells").items() if "cells" in fields else ():
+        lines["cells", mark] = node.line
+        keys = {} if node.is_empty else node.fields(f"the cell {mark!r}", CELL_KEYS)
+        cells[mark] = {key: _setting(key, value) for key, value in keys.items()}
+    return gridworld(drawn, cells, gamma=gamma, **{key: _setting(key, node) for key, node in fields.items()})
+
+
+def _setting(key: str, node: Node) -> Any:
+    if key in ("terminal", "wall"):
+        return node.flag(key)
+    if key == "actions" and isinstance(node.value, list):
+        return [item.text("an action") for item in node.value]
+    if key == "slip" and isinstance(node.value, dict):
+        ways = node.fields("the slip", ("left", "right", "back", "stay"))
+        return {way: p.text("a probability") for way, p in ways.items()}
+    return node.text(key).strip().lower() if key == "rewards" else node.text(key)
+
+
+def _map(node: Node, lines: dict[Hashable, int]) -> list[Any]:
+    """The rows. Forms in which YAML would join rows, or read a wall as a comment, are refused."""
+    for part in node.items():
+        if part.is_plain or part.is_folded:
+            raise part.error("YAML would change this map; write `map: |` and then one indented row a line")
+    rows: list[tuple[int, Any]]
+    if isinstance(node.value, str):
+        numbered = enumerate(node.value.splitlines(), node.line + ("\n" in node.value))
+        rows = [(line, text) for line, text in numbered if text.strip()]
+    else:
+        rows = [(row.line, _marks(row) if isinstance(row.value, list) else row.text("a row")) for row in node.items()]
+    lines.update({("map", index): line for index, (line, _) in enumerate(rows)})
+    return [row for _, row in rows]
+
+
+def _marks(row: Node) -> list[str]:
+    return [mark.text("a cell") for mark in row.items()]
+
+
+def read_layout(section: Node, lines: dict[Hashable, int]) -> Layout:
+    """Rows of states with null for a wall, on their own or as {states, marks, moves}."""
+    is_table = isinstance(section.value, dict)
+    fields = section.fields("the layout", ("states", "marks", "moves")) if is_table else {"states": section}
+    rows = fields["states"].items() if "states" in fields else []
+    lines.update({("layout", index): row.line for index, row in enumerate(rows)})
+    moves = fields["moves"].entries("moves") if "moves" in fields else {}
+    return layout_of(
+        [[None if cell.is_empty else cell.text("a state") for cell in row.items()] for row in rows],
+        [_marks(row) for row in fields["marks"].items()] if "marks" in fields else None,
+        {action: node.text("a move") for action, node in moves.items()},
+    )

@@ -1,0 +1,137 @@
+"""Writing a model, episodes or a whole problem to a file that `load` reads."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from symbellman.errors import SymbellmanError, listed, located
+from symbellman.files.cells import inert
+from symbellman.files.loading import TABLE_SUFFIXES
+from symbellman.files.problems import read_problem
+from symbellman.files.sections import Formula, sections_of
+from symbellman.files.tables import TRANSITION, read_table_problem
+from symbellman.formats.output import write_file
+from symbellman.model.episodes import Episode, episodes_from
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import PolicyLike
+from symbellman.model.problem import Problem
+
+_SUFFIXES = (".yaml", ".yml", ".json", *TABLE_SUFFIXES)
+
+
+def save(problem: Any, path: str | os.PathLike[str], *, policy: PolicyLike = None) -> None:
+    """Write an MDP, episodes or a `Problem` as `.yaml`, `.json`, `.csv` or `.tsv`. Labels become text.
+
+    What is written is first read back, and refused if it would differ.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from symbellman import example, load
+    >>> with TemporaryDirectory() as folder:
+    ...     save(example("race-car").mdp, f"{folder}/car.csv")
+    ...     load(f"{folder}/car.csv").mdp == example("race-car").mdp
+    True
+    """
+    if not isinstance(problem, Problem | MDP | Episode | list | tuple):
+        raise SymbellmanError(f"save takes an MDP, episodes or a Problem, not a {type(problem).__name__}")
+    if not isinstance(problem, Problem):
+        problem = Problem(problem) if isinstance(problem, MDP) else Problem(episodes=episodes_from(problem))
+    with located(f"cannot save {os.fspath(path)}"):
+        text = problem_text(problem if policy is None else replace(problem, policy=policy), Path(path).suffix.lower())
+    write_file(path, text)
+
+
+def problem_text(problem: Problem, suffix: str = ".yaml") -> str:
+    if suffix not in _SUFFIXES:
+        raise SymbellmanError(f"its name does not give a format; end it in one of {listed(_SUFFIXES)}")
+    sections = sections_of(problem)
+    if suffix in TABLE_SUFFIXES:
+        sections = {key: value for key, value in sections.items() if key not in ("title", "layout")}
+        text = _table(sections, TABLE_SUFFIXES[suffix])
+        again = read_table_problem(text, "read back", None, ())
+    else:
+        text = json.dumps(sections, indent=2, ensure_ascii=False) + "\n" if suffix == ".json" else _yaml(sections)
+        again = read_problem(text, "read back")
+    if any(_meaning(problem, part) != _meaning(again, part) for part in ("mdp", "episodes")):
+        raise SymbellmanError("it would not load back the same; look for labels with spaces at their ends")
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    return f"\ufeff{text}" if suffix in TABLE_SUFFIXES and not text.isascii() else text
+
+
+def _meaning(problem: Problem, part: str) -> object:
+    """The model or the episodes, with their labels as text."""
+    if part == "episodes":
+        return [
+            ([str(label) for label in (*e.states, *e.actions, e.final_state, e.final_action)], e.rewards)
+            for e in problem.episodes
+        ]
+    return problem.mdp and (
+        problem.mdp.discount,
+        set(map(str, problem.mdp.terminal)),
+        [
+            (str(state), str(action), {(str(o.next_state), *o[1:]) for o in outcomes})
+            for state, actions in problem.mdp.dynamics.items()
+            for action, outcomes in actions.items()
+        ],
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_formula(self, text: Formula) -> yaml.Node:
+        """A number is written without quotes."""
+        return self.represent_scalar(self.resolve(yaml.ScalarNode, text, (True, False)), str(text))
+
+    def represent_text(self, text: str) -> yaml.Node:
+        """Only double quotes keep every character that is not printable."""
+        return self.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(Formula, _Dumper.represent_formula)
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _yaml(sections: dict[str, Any]) -> str:
+    return yaml.dump(sections, Dumper=_Dumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _table(sections: dict[str, Any], delimiter: str) -> str:
+    if sections.get("policy", "uniform") != "uniform" or "at" in sections or {"transitions", "episodes"} <= {*sections}:
+        raise SymbellmanError("a table holds only a model or only episodes; save its .mdp or .episodes, or use .yaml")
+    header, *rows = _model_rows(sections) if "transitions" in sections else _log_rows(sections["episodes"])
+    if "gamma" in sections:
+        header, rows = [*header, "gamma"], [[*row, sections["gamma"]] for row in rows]
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=delimiter, lineterminator="\n")
+    quoting = csv.writer(buffer, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in (header, *rows):
+        # A spreadsheet that splits at another delimiter must not find a formula inside a label.
+        (quoting if {",", ";", "\t"} & {*"".join(row)} else writer).writerow(map(inert, row))
+    return buffer.getvalue()
+
+
+def _model_rows(sections: dict[str, Any]) -> Iterator[list[str]]:
+    ends = dict.fromkeys(sections.get("terminal", ()))
+    yield [*TRANSITION, *["terminal"] * bool(ends)]
+    for state, body in sections["transitions"].items():
+        for action, outcomes in ({"": body} if isinstance(body, list) else body).items():
+            for o in outcomes if isinstance(outcomes, list) else [outcomes]:
+                yield [state, action, o["to"], o.get("probability", "1"), o["reward"], *[""] * bool(ends)]
+    yield from ([state, "", "", "", "", "true"] for state in ends)
+
+
+def _log_rows(episodes: list[dict[str, Any]]) -> Iterator[list[str]]:
+    yield ["episode", "state", "action", "reward", "next_state", "next_action", "terminated"]
+    for number, episode in enumerate(episodes, 1):
+        steps = [[step[0], step[1] if len(step) == 3 else "", step[-1]] for step in episode["steps"]]
+        tail = [episode.get("final_state", ""), episode.get("final_action", "")]
+        for step, after in zip(steps, [*steps[1:], tail], strict=True):
+            yield [str(number), *step, *after[:2], str(after is tail and "final_state" not in episode).lower()]
