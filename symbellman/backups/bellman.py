@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from symbellman.exact.conditions import Range, maximum
 from symbellman.exact.scalars import Scalar, total
-from symbellman.exact.signs import ascending
 from symbellman.model.labels import Action, State
 from symbellman.model.mdp import Outcome
 
@@ -56,4 +56,9 @@ def reward_varies(outcomes: Sequence[Outcome]) -> bool:
     return any(outcome.reward != outcomes[0].reward for outcome in outcomes)
 
 
-EXACT: Reading[Scalar] = Reading(lambda value: value, total, lambda values: ascending(values)[-1])
+def exact_within(ranges: Sequence[Range]) -> Reading[Scalar]:
+    """Exact values. A maximum of formulas must be one of them throughout the ranges."""
+    return Reading(lambda value: value, total, lambda values: maximum(values, ranges))
+
+
+EXACT = exact_within(())

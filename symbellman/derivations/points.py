@@ -44,14 +44,13 @@ _SUBSTITUTE = Phrase("Put in {values}:", "代入 {values}：")
 class Stages(Generic[R]):
     """How a result is presented: derived as `general`, and then taken to `point`.
 
-    `given` are values that went into the model beforehand. They do so when γ stays symbolic after
-    them, and when the general formula is not true at the point.
+    Values go into the model beforehand instead when γ stays symbolic after them, and when the
+    general formula is not true at the point.
     """
 
     result: R
     general: R
     point: Mapping[str, Scalar]
-    given: Mapping[str, Scalar]
 
 
 def stages(board: Board, result: R, table: Callable[[R], Mapping[Any, Scalar]]) -> Stages[R]:
@@ -62,15 +61,20 @@ def stages(board: Board, result: R, table: Callable[[R], Mapping[Any, Scalar]]) 
     general, point = result, {}
     if result.origin is not None and "gamma" not in result.symbols and _agrees(result, result.origin, table):
         general, point = result.origin, dict(result.assignment)
+    state_given(board, general)
+    if board.follows_input:
+        board.decimals = general.spelling.decimals
+    return Stages(result, general, point)
+
+
+def state_given(board: Board, result: Result) -> None:
+    """Say which values went into the model before anything was computed."""
     given: dict[str, Scalar] = {}
-    step: R | None = general
+    step: Result | None = result
     while step is not None:
         given, step = {**step.assignment, **given}, step.origin
     if given:
         board.say(_GIVEN(values=board.assignment(given)))
-    if board.follows_input:
-        board.decimals = general.spelling.decimals
-    return Stages(result, general, point, given)
 
 
 def _agrees(result: R, origin: R, table: Callable[[R], Mapping[Any, Scalar]]) -> bool:
@@ -85,10 +89,10 @@ def _agrees(result: R, origin: R, table: Callable[[R], Mapping[Any, Scalar]]) ->
 
 def state_conditions(board: Board, ranges: Sequence[Range]) -> None:
     if ranges:
-        board.say(_HOLDS(conditions=[line for span in board.some(ranges) for line in _range(board, span)]))
+        board.say(_HOLDS(conditions=[line for span in board.some(ranges) for line in range_terms(board, span)]))
 
 
-def _range(board: Board, span: Range) -> Iterator[Term]:
+def range_terms(board: Board, span: Range) -> Iterator[Term]:
     subject, relations = board.number(span.subject), list(span.relations())
     if span.low is not None and span.high is not None:
         (low_sign, low), (high_sign, high), *relations = relations

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_poly, fmpz, fmpz_mpoly, fmpz_poly
 
 from symbellman.errors import TooLargeError, UnreadableError
 from symbellman.exact.polynomials import dense, ring
-from symbellman.exact.roots import Root, isolate, root_bound, sign_changes
+from symbellman.exact.roots import Root, isolate, root_bound
 from symbellman.exact.scalars import (
     ONE,
     ZERO,
@@ -92,16 +92,6 @@ def root_between(irreducible: fmpz_poly, low: fmpq, high: fmpq) -> Scalar:
     is_larger = (irreducible(low) < 0) == (a > 0)
     spread = square_root(fmpq(irreducible.discriminant())) * fmpq(1, 2 * abs(a))
     return fmpq(-b, 2 * a) + (spread if is_larger else -spread)
-
-
-def real_roots(poly: fmpz_poly, low: fmpq | None = None, high: fmpq | None = None) -> list[Scalar]:
-    """The distinct real roots strictly between `low` and `high`, in no set order."""
-    if poly.degree() < 1:
-        return []
-    low, high = -root_bound(poly) if low is None else low, root_bound(poly) if high is None else high
-    if low >= high or not sign_changes(poly, low, high):
-        return []
-    return [root_between(factor, a, b) for factor, _ in poly.factor()[1] for a, b in isolate(factor, low, high)]
 
 
 def numbered_root(coefficients: Sequence[int], position: int) -> Scalar:

@@ -1,17 +1,20 @@
 """Side conditions: where a formula holds, boiled down to ranges such as 0 < p ≤ 1."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from math import prod
 
 from flint import fmpq, fmpz_mpoly
 
-from symbellman.exact.atoms import Exponential, real_roots
-from symbellman.exact.polynomials import dense
-from symbellman.exact.scalars import ZERO, Atom, Ratio, Scalar, polynomial, variable
-from symbellman.exact.signs import is_number
+from symbellman.errors import SymbellmanError, listed
+from symbellman.exact.atoms import Exponential, substitute
+from symbellman.exact.points import Point, numerator_of, rationals_between, roots_of
+from symbellman.exact.scalars import ONE, ZERO, Atom, Ratio, Scalar, polynomial, symbols_in, variable
+from symbellman.exact.signs import is_number, sign
+from symbellman.exact.writing import brief
 
 _FACTOR_UP_TO = 2000
+_BOX_TEST_UP_TO = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,19 @@ class Range:
             yield "<" if self.high in self.excluded else "≤", self.high
         yield from (("≠", point) for point in self.excluded if point not in (self.low, self.high))
 
+    @property
+    def ends(self) -> tuple[Point | None, Point | None]:
+        low, high = (None if end is None else Point.rational(end) for end in (self.low, self.high))
+        return low, high
 
-def conditions(nonnegative: Iterable[Scalar], nonzero: Iterable[Scalar]) -> list[Range]:
+
+def range_of(name: str, ranges: Iterable[Range]) -> Range:
+    """What the ranges say about one symbol."""
+    subject = variable(name)
+    return next((span for span in ranges if span.subject == subject), Range(subject))
+
+
+def conditions(nonnegative: Iterable[Scalar], nonzero: Iterable[Scalar] = ()) -> list[Range]:
     """Ranges that say that the first values are at least 0 and that the second are not 0."""
     ranges: dict[str, Range] = {}
     others: list[Ratio] = []
@@ -45,20 +59,20 @@ def conditions(nonnegative: Iterable[Scalar], nonzero: Iterable[Scalar]) -> list
         if (point := _linear_root(value)) is None:
             others.append(value)
             continue
-        known = ranges.get(value.names[0], Range(variable(value.names[0])))
+        span = range_of(name := value.names[0], ranges.values())
         if value.numerator.leading_coefficient() > 0:
-            ranges[value.names[0]] = replace(known, low=point if known.low is None else max(known.low, point))
+            ranges[name] = replace(span, low=point if span.low is None else max(span.low, point))
         else:
-            ranges[value.names[0]] = replace(known, high=point if known.high is None else min(known.high, point))
-    extra = [Range(value, ZERO) for value in others if not _is_implied(value, ranges)]
-    for factor in dict.fromkeys(f for value in divisors for f in _factors(value)):
-        if _sign_within(factor, ranges, strictly=True):
+            ranges[name] = replace(span, high=point if span.high is None else min(span.high, point))
+    extra = [Range(value, ZERO) for value in others if evident_sign(value, list(ranges.values())) <= 0]
+    for factor in dict.fromkeys(f for value in divisors for f, count in factors_of(value) if count > 0):
+        if is_number(factor) or _factor_sign(factor, list(ranges.values()), strictly=True):
             continue
-        if (point := _linear_root(factor)) is None:
-            extra.append(Range(factor, excluded=(ZERO,)))
+        if isinstance(factor, Ratio) and (point := _linear_root(factor)) is not None:
+            span = range_of(factor.names[0], ranges.values())
+            ranges[factor.names[0]] = replace(span, excluded=(*span.excluded, point))
         else:
-            known = ranges.get(factor.names[0], Range(variable(factor.names[0])))
-            ranges[factor.names[0]] = replace(known, excluded=(*known.excluded, point))
+            extra.append(Range(factor, excluded=(ZERO,)))
     return [*ranges.values(), *extra]
 
 
@@ -67,46 +81,90 @@ def _linear_root(value: Ratio) -> fmpq | None:
         return None
     if value.numerator.total_degree() != 1 or not value.denominator.is_constant():
         return None
-    constant, slope = dense(value.numerator).coeffs()
+    constant, slope = numerator_of(value).coeffs()
     return fmpq(-constant, slope)
 
 
-def _split(poly: fmpz_mpoly) -> list[tuple[fmpz_mpoly, Any]]:
-    factors = poly.factor()[1] if len(poly) <= _FACTOR_UP_TO else [(poly, 1)]
-    return [(f if f.coefficient(len(f) - 1) > 0 else -f, count) for f, count in factors]
+def factors_of(value: Scalar) -> list[tuple[Scalar, int]]:
+    """A number and polynomials with positive lowest terms, with their exponents, whose product is the value."""
+    if not isinstance(value, Ratio):
+        return [(value, 1)]
+    constant, factors = ONE, []
+    for whole, direction in ((value.numerator, 1), (value.denominator, -1)):
+        constant *= fmpq(_lowest(whole)) ** direction
+        for poly, count in whole.factor()[1] if len(whole) <= _FACTOR_UP_TO else [(whole, 1)]:
+            constant /= fmpq(abs(_lowest(poly))) ** (direction * count)
+            factors.append((polynomial(value.names, poly if _lowest(poly) > 0 else -poly), direction * int(count)))
+    return [(constant, 1), *factors]
 
 
-def _factors(value: Scalar) -> Iterator[Ratio]:
-    if isinstance(value, Ratio):
-        for poly, _ in _split(value.numerator):
-            factor = polynomial(value.names, poly)
-            if isinstance(factor, Ratio) and not is_number(factor):
-                yield factor
+def _lowest(poly: fmpz_mpoly) -> int:
+    return int(poly.coefficient(len(poly) - 1))
 
 
-def _is_implied(value: Ratio, ranges: Mapping[str, Range]) -> bool:
-    """Whether the ranges already show that the value is not negative."""
-    both = value.numerator * value.denominator
-    result = 1 if both.coefficient(len(both) - 1) > 0 else -1
-    for poly, count in _split(both):
-        factor = polynomial(value.names, poly)
-        if count % 2 and isinstance(factor, Ratio):
-            result *= _sign_within(factor, ranges, strictly=False)
-    return result > 0
+def evident_sign(value: Scalar, ranges: Sequence[Range]) -> int:
+    """1 or -1 if the value is evidently never below, or never above, 0 within the ranges; otherwise 0."""
+    if is_number(value):
+        return sign(value)
+    return prod(_factor_sign(factor, ranges, strictly=False) for factor, count in factors_of(value) if count % 2)
 
 
-def _sign_within(factor: Ratio, ranges: Mapping[str, Range], strictly: bool) -> int:
-    """The sign that a polynomial keeps over the ranges, or 0 if that is not evident."""
+def same_sign(value: Scalar, ranges: Sequence[Range]) -> Scalar:
+    """The value without its factors that evidently keep one strict sign, so that it has the same sign."""
+    signs = ((factor, count, _factor_sign(factor, ranges, strictly=True)) for factor, count in factors_of(value))
+    return prod((ONE * known ** abs(count) if known else factor**count for factor, count, known in signs), start=ONE)
+
+
+def _factor_sign(factor: Scalar, ranges: Sequence[Range], strictly: bool) -> int:
+    """The sign that an irreducible polynomial keeps over the ranges, or 0 if that is not evident."""
+    if not isinstance(factor, Ratio) or is_number(factor):
+        return sign(factor)
     if all(isinstance(name, Exponential) for name in factor.names):
         return int(min(factor.numerator.coeffs()) > 0)
-    if len(factor.names) > 1:
+    spans = {name: range_of(name, ranges) for name in factor.names}
+    if len(spans) > 1:
+        return _box_sign(factor, spans, strictly)
+    poly, span = numerator_of(factor), spans[factor.names[0]]
+    ends = [end for end in (span.low, span.high) if end is not None and end not in span.excluded]
+    if roots_of(poly, *span.ends) or (strictly and not all(map(poly, ends))):
         return 0
-    poly, span = dense(factor.numerator), ranges.get(factor.names[0], Range(factor))
-    ends = [end for end in (span.low, span.high) if end is not None]
-    if real_roots(poly, span.low, span.high) or (strictly and not all(poly(end) for end in ends)):
+    return sign(
+        poly(span.low if span.low is not None and span.low == span.high else next(rationals_between(*span.ends)))
+    )
+
+
+def _box_sign(factor: Ratio, spans: dict[str, Range], strictly: bool) -> int:
+    """Maps each range onto [0, ∞), where coefficients of one sign prove that sign."""
+    degrees = dict(zip(factor.names, factor.numerator.degrees(), strict=True))
+    if prod(int(degree) + 1 for degree in degrees.values()) > _BOX_TEST_UP_TO:
         return 0
-    if span.low is not None and span.high is not None:
-        inside = (span.low + span.high) / 2
-    else:
-        inside = span.low + 1 if span.low is not None else span.high - 1 if span.high is not None else ZERO
-    return 1 if poly(inside) > 0 else -1
+    images: dict[str, Scalar] = {}
+    for name, span in spans.items():
+        t = variable(name)
+        if span.low is None or isinstance(name, Atom):
+            return 0
+        images[name] = span.low + (t if span.high is None else (span.high - span.low) * t / (1 + t))
+    image = substitute(factor, images)
+    if not isinstance(image, Ratio):
+        return sign(image)
+    signs = {c > 0 for c in image.numerator.coeffs()}
+    is_full = len(image.numerator) == prod(int(degree) + 1 for degree in degrees.values())
+    return 0 if len(signs) > 1 or (strictly and not is_full) else 1 if signs.pop() else -1
+
+
+def maximum(values: Sequence[Scalar], ranges: Sequence[Range] = ()) -> Scalar:
+    """The value that is at least each of the others throughout the ranges."""
+    if len(numbers := [value for value in values if not isinstance(value, Ratio)]) == len(values):
+        return max(numbers)
+    leaders: list[Scalar] = []
+    for value in values:
+        signs = [evident_sign(value - leader, ranges) if value != leader else -1 for leader in leaders]
+        if -1 not in signs:
+            leaders = [*(leader for leader, known in zip(leaders, signs, strict=True) if not known), value]
+    if len(leaders) > 1:
+        names = symbols_in([leaders[0] - leaders[1]])
+        raise SymbellmanError(
+            f"which of {brief(leaders[0])} and {brief(leaders[1])} is larger depends on {listed(names)}; "
+            f"give {'it a value' if len(names) == 1 else 'them values'} first"
+        )
+    return leaders[0]

@@ -13,6 +13,7 @@ from flint import fmpq, fmpz
 
 from symbellman.document.terms import Fraction, Negative, Number, Quantity, Symbol, Term, leaves
 from symbellman.errors import SymbellmanError, UnreadableError, located, shortened, suggestion
+from symbellman.exact.conditions import Range
 from symbellman.exact.evaluation import value_of
 from symbellman.exact.numerals import NUMERAL, literal_value, numeral_value, simple_fraction_near
 from symbellman.exact.scalars import Ratio, Scalar, variable
@@ -37,6 +38,12 @@ class Spelling:
         from symbellman.exact.symbolic import to_sympy
 
         return to_sympy(value, self.symbols)
+
+    def relations(self, ranges: Iterable[Range]) -> tuple[Any, ...]:
+        """Side conditions as sympy relations."""
+        from symbellman.exact.symbolic import to_relations
+
+        return to_relations(ranges, self.symbols)
 
 
 class Reader:

@@ -166,6 +166,28 @@ def over_common_denominator(values: Sequence[Scalar], names: tuple[str, ...]) ->
     return [top if bottom == common else multiply(top, common / bottom) for top, bottom in pairs], common
 
 
+def cleared(values: Sequence[Scalar]) -> tuple[list[Scalar], Scalar]:
+    """The values times their least common denominator, and that denominator.
+
+    It is positive if the values are numbers.
+    """
+    if names := names_in(values):
+        if not symbols_in(values):
+            return list(values), ONE
+        tops, bottom = over_common_denominator(values, names)
+        return [polynomial(names, top) for top in tops], polynomial(names, bottom)
+    numbers = [value for value in values if not isinstance(value, Ratio)]
+    scale = common_denominator(numbers)
+    return [fmpq(value.p * (scale // value.q)) for value in numbers], fmpq(scale)
+
+
+def common_denominator(values: Iterable[fmpq]) -> fmpz:
+    scale = fmpz(1)
+    for value in values:
+        scale = scale.lcm(value.q)
+    return scale
+
+
 def quotient(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Scalar:
     """numerator/denominator, cancelled."""
     common = numerator.gcd(denominator)
@@ -219,6 +241,14 @@ def _reduced(numerator: fmpz_mpoly, denominator: fmpz_mpoly, index: int, modulus
         numerator, denominator = lowered(multiply(numerator, conjugate), multiply(denominator, conjugate))
     common = numerator.gcd(denominator)
     return numerator / common, denominator / common
+
+
+def derivative(value: Scalar, name: str) -> Scalar:
+    """By the quotient rule, in a symbol that no atom depends on."""
+    if not isinstance(value, Ratio) or name not in value.names:
+        return ZERO
+    index, top, bottom = value.names.index(name), value.numerator, value.denominator
+    return quotient(value.names, top.derivative(index) * bottom - top * bottom.derivative(index), bottom**2)
 
 
 def total(values: Iterable[Scalar]) -> Scalar:

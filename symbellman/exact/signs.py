@@ -10,6 +10,7 @@ from symbellman.exact.atoms import Exponential, at_point
 from symbellman.exact.roots import Root
 from symbellman.exact.scalars import Ratio, Scalar, symbols_in
 
+_DOUBT_BITS = 1 << 10
 _MAX_BITS = 1 << 15
 
 
@@ -29,6 +30,11 @@ def approximate(value: Scalar, bits: int = 64) -> fmpq:
             if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
                 mantissa, exponent = ball.mid().man_exp()
                 return fmpq(mantissa) * fmpq(2) ** int(exponent)
+        if precision > _DOUBT_BITS + 2 * bits and all(isinstance(name, Root) for name in value.names):
+            from symbellman.exact.symbolic import is_algebraic_zero
+
+            if is_algebraic_zero(value):
+                return fmpq(0)
         precision *= 2
     raise SymbellmanError("an irrational number is too close to zero to decide its sign; write it more simply")
 
@@ -65,7 +71,7 @@ def ascending(numbers: Iterable[Scalar]) -> list[Scalar]:
 
 def to_float(value: Scalar) -> float:
     """The nearest float to a number."""
-    near = approximate(value)
+    near = approximate(value) if isinstance(value, Ratio) else value
     try:
         return int(near.p) / int(near.q)
     except OverflowError:

@@ -1,7 +1,8 @@
 """The border with sympy, which is imported only when a value crosses it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cmp_to_key, lru_cache
+from itertools import groupby
 from math import prod
 from typing import Any
 
@@ -173,3 +174,19 @@ class _Readable(sympy.StrPrinter):  # type: ignore[misc]
 def readable(expression: Expr) -> str:
     """Text that sympy reads back, also where a symbol's name is V(s0)."""
     return str(_Readable().doprint(expression))
+
+
+def is_algebraic_zero(value: Scalar) -> bool:
+    """Whether a value in several roots, whose relations to each other we do not track, is 0."""
+    return bool(sympy.minimal_polynomial(to_sympy(value, {})).is_Symbol)
+
+
+def to_piecewise(pieces: Sequence[tuple[Scalar, Scalar | None]], name: str, symbols: Mapping[str, Expr]) -> Expr:
+    """From (formula, the value of `name` up to which it holds); the last holds from there on."""
+    merged = [list(run)[-1] for _, run in groupby(pieces, key=lambda piece: piece[0])]
+    if len(merged) == 1:
+        return to_sympy(merged[0][0], symbols)
+    subject = _variable(name, symbols)
+    limits = [sympy.Le(subject, to_sympy(end, symbols), evaluate=False) for _, end in merged[:-1] if end is not None]
+    formulas = (to_sympy(formula, symbols) for formula, _ in merged)
+    return sympy.Piecewise(*zip(formulas, [*limits, True], strict=True), evaluate=False)

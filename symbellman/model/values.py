@@ -8,7 +8,7 @@ from typing import Any
 from symbellman.document.display import Displayed
 from symbellman.errors import SymbellmanError, UnknownKeyError, located, shortened, suggestion
 from symbellman.exact.reading import Reader, Spelling
-from symbellman.exact.scalars import Scalar
+from symbellman.exact.scalars import ZERO, Scalar
 from symbellman.model.distributions import check_probabilities
 from symbellman.model.labels import State, place
 
@@ -95,6 +95,25 @@ def read_table(given: object, keys: Collection[Any], read: Reader, subject: str)
             raise SymbellmanError(f"there is no {place(key)}, which {subject} names; {suggestion(key, keys)}")
         with located(f"{subject}, at {shortened(repr(key))}"):
             table[key] = read(value)
+    return table
+
+
+def read_initial(
+    given: object, keys: Collection[Any], ended: Collection[Any], read: Reader, subject: str = "the initial values"
+) -> dict[Any, Scalar]:
+    """A value for each key: 0 unless a table, or one number for all, says otherwise. `ended` keys stay 0."""
+    table: dict[Any, Scalar] = dict.fromkeys([*keys, *ended], ZERO)
+    if isinstance(given, Mapping):
+        table |= read_table(given, table, read, subject)
+    elif given is not None:
+        with located(subject):
+            table |= dict.fromkeys(keys, read(given))
+    for key in ended:
+        if table[key]:
+            raise SymbellmanError(
+                f"{subject} give the terminal {place(key)} a value, but it is always worth 0; "
+                "pay that amount as the reward for entering it"
+            )
     return table
 
 

@@ -44,15 +44,24 @@ def side_conditions(
     probabilities: Iterable[Scalar] = (),
 ) -> list[Range]:
     """Where a solution holds: the model makes sense, and no block of I - γP is singular."""
-    nonnegative = [*probabilities, *(outcome.probability for outcome in mdp.outcomes())]
-    nonnegative += [p for choice in policy.weights.values() for p in choice.values()]
-    nonzero = [1 / o.reward for o in mdp.outcomes() if isinstance(o.reward, Ratio)]
     doubtful = [determinant for block, determinant in determinants if not _always_left(chain, block)]
-    if gamma == 1:
-        nonzero += doubtful
-    elif doubtful:
-        nonzero.append(1 - gamma)
-    return conditions([*nonnegative, gamma, 1 - gamma], nonzero)
+    nonzero = doubtful if gamma == 1 or not doubtful else [1 - gamma]
+    return domain(mdp, policy, gamma, probabilities, nonzero)
+
+
+def domain(
+    mdp: MDP,
+    policy: Policy | None = None,
+    gamma: Scalar | None = None,
+    nonnegative: Iterable[Scalar] = (),
+    nonzero: Iterable[Scalar] = (),
+) -> list[Range]:
+    """Where the model and the policy make sense, with any further conditions."""
+    gamma = mdp.discount if gamma is None else gamma
+    choices = policy.weights.values() if policy is not None else ()
+    probabilities = [*(o.probability for o in mdp.outcomes()), *(p for choice in choices for p in choice.values())]
+    rewards = {outcome.reward: None for outcome in mdp.outcomes() if isinstance(outcome.reward, Ratio)}
+    return conditions([*probabilities, *nonnegative, gamma, 1 - gamma], [*(1 / r for r in rewards), *nonzero])
 
 
 def _always_left(chain: Chain, block: list[int]) -> bool:

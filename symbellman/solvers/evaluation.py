@@ -48,9 +48,7 @@ class PolicyResult(Result):
     @property
     def conditions(self) -> tuple[Any, ...]:
         """The sympy inequalities under which the closed forms hold."""
-        from symbellman.exact.symbolic import to_relations
-
-        return to_relations(self.ranges, self.spelling.symbols)
+        return self.spelling.relations(self.ranges)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

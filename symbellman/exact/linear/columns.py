@@ -1,8 +1,8 @@
 """Right-hand sides with symbols that the matrix lacks, split into one column per monomial."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
-from flint import fmpq, fmpz, fmpz_mpoly
+from flint import fmpz, fmpz_mpoly
 
 Powers = tuple[int, ...]
 
@@ -19,10 +19,3 @@ def split(polynomials: Sequence[fmpz_mpoly], kept: Collection[int]) -> dict[Powe
             outer = tuple(0 if i in kept else k for i, k in enumerate(powers))
             columns.setdefault(outer, {}).setdefault(row, {})[inner] = coefficient
     return {outer: {i: context.from_dict(d) for i, d in rows.items()} for outer, rows in columns.items()}
-
-
-def common_denominator(values: Iterable[fmpq]) -> fmpz:
-    scale = fmpz(1)
-    for value in values:
-        scale = scale.lcm(value.q)
-    return scale

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from symbellman.exact.linear.columns import common_denominator, split
+from symbellman.exact.linear.columns import split
 from symbellman.exact.polynomials import ring
-from symbellman.exact.scalars import Ratio, Scalar, names_in, over_common_denominator, quotient
+from symbellman.exact.scalars import Ratio, Scalar, common_denominator, names_in, over_common_denominator, quotient
 
 _DENSE_UP_TO = 150
 

@@ -16,9 +16,9 @@ from scipy.sparse import csc_array
 from scipy.sparse.linalg import splu
 
 from symbellman.errors import TooLargeError
-from symbellman.exact.linear.columns import common_denominator
 from symbellman.exact.numerals import convergents
 from symbellman.exact.polynomials import MAX_BYTES
+from symbellman.exact.scalars import common_denominator
 from symbellman.progress import track
 
 _FEWEST_BITS = 8

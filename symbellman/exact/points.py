@@ -1,0 +1,97 @@
+"""Points of the real line that are roots of polynomials, compared without ever being named."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from flint import fmpq, fmpz_poly
+
+from symbellman.exact.atoms import root_between
+from symbellman.exact.polynomials import dense
+from symbellman.exact.roots import halved, isolate, root_bound, sign_changes
+from symbellman.exact.scalars import ZERO, Ratio, Scalar
+
+Polynomial: TypeAlias = fmpz_poly
+
+
+@dataclass(eq=False)
+class Point:
+    """The one root of an irreducible `poly` from `low` to `high`, which are equal if it is rational."""
+
+    poly: fmpz_poly
+    low: fmpq
+    high: fmpq
+
+    @staticmethod
+    def rational(value: fmpq) -> Point:
+        return Point(fmpz_poly([-value.p, value.q]), value, value)
+
+    @cached_property
+    def value(self) -> Scalar:
+        return root_between(self.poly, self.low, self.high)
+
+    def is_root_of(self, poly: fmpz_poly) -> bool:
+        return poly.gcd(self.poly).degree() > 0
+
+    def narrow(self) -> None:
+        if self.low != self.high:
+            self.low, self.high = halved(self.poly, self.low, self.high)
+
+    def __lt__(self, other: Point) -> bool:
+        """Narrows both until they are apart, or are seen to be the same root."""
+        while self.high >= other.low and other.high >= self.low:
+            low, high = max(self.low, other.low), min(self.high, other.high)
+            if self.poly == other.poly and self.poly(low) * self.poly(high) <= 0:
+                return False
+            self.narrow()
+            other.narrow()
+        return self.high < other.low
+
+
+def numerator_of(value: Scalar) -> fmpz_poly:
+    """The numerator of a value in at most one variable."""
+    return dense(value.numerator) if isinstance(value, Ratio) else fmpz_poly([value.p])
+
+
+def roots_of(poly: fmpz_poly, low: Point | None, high: Point | None) -> list[Point]:
+    """The distinct roots strictly between two points, ascending. None is an end at infinity."""
+    if poly.degree() < 1:
+        return []
+    a, b = low.low if low else -root_bound(poly), high.high if high else root_bound(poly)
+    if a >= b or not sign_changes(poly, a, b):
+        return []
+    found = []
+    for factor, _ in poly.factor()[1]:
+        if factor.degree() == 1:
+            found.append(Point.rational(fmpq(-factor[0], factor[1])))
+        else:
+            found += [Point(factor, *interval) for interval in isolate(factor, a, b)]
+    return sorted(root for root in found if (low is None or low < root) and (high is None or root < high))
+
+
+def stretch_around(
+    polys: Iterable[fmpz_poly], inside: fmpq, low: Point | None, high: Point | None
+) -> tuple[Point | None, Point | None]:
+    """The widest part of the interval around `inside` on which none of the polynomials has a root."""
+    middle = Point.rational(inside)
+    for poly in polys:
+        low = next(reversed(roots_of(poly, low, middle)), low)
+        high = next(iter(roots_of(poly, middle, high)), high)
+    return low, high
+
+
+def rationals_between(low: Point | None, high: Point | None) -> Iterator[fmpq]:
+    """An endless supply of different short rationals strictly between two points."""
+    if low and high:
+        while 4 * (low.high - low.low + high.high - high.low) > high.low - low.high:
+            low.narrow()
+            high.narrow()
+    a = low.high if low else (high.low if high else ZERO + 1) - 2
+    b = high.low if high else a + 2
+    while True:
+        grain = fmpq(2) ** ((b - a).p.bit_length() - (b - a).q.bit_length() - 3)
+        b = (((a + b) / 2 / grain).floor() + 1) * grain
+        yield b

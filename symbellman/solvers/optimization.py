@@ -1,0 +1,92 @@
+"""The optimal values and every optimal action, proved in exact arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from symbellman.exact.reading import Spelling
+from symbellman.exact.scalars import ZERO, Scalar
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import require_mdp
+from symbellman.model.results import Result
+from symbellman.model.values import Values
+from symbellman.solvers.evaluation import action_values, evaluate
+from symbellman.solvers.options import Options, options_of
+from symbellman.solvers.search import attaining, search, tied_actions
+
+if TYPE_CHECKING:
+    from symbellman.solvers.regimes import Regimes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ModelResult(Result):
+    """A result about a model, whose symbols are the model's."""
+
+    mdp: MDP
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.mdp.symbols
+
+    @property
+    def spelling(self) -> Spelling:
+        return self.mdp.spelling
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Optimum(ModelResult):
+    """`V` and `Q` are optimal. `actions[s]` is every best action, and `policy` one that attains `V`."""
+
+    topic = "optimization"
+    values: Mapping[State, Scalar]
+    actions: Mapping[State, tuple[Action, ...]]
+    policy: Mapping[State, Action]
+
+    @cached_property
+    def V(self) -> Values:
+        return Values("V", self.values, self.spelling, self)
+
+    @cached_property
+    def Q(self) -> Values:
+        return Values("Q", action_values(self.mdp, self.values), self.spelling, self, by_action=True)
+
+    def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> Any:
+        return optimize(self.mdp.substituted(values, spelling))
+
+
+def optimize(mdp: MDP) -> Optimum | Regimes:
+    """Solve V*(s) = max_a Σ p(s′, r|s, a)(r + γV*(s′)) exactly.
+
+    With one symbol left, the result is its `regimes`: `V` and `Q` are closed forms where one policy
+    is best throughout, and sympy `Piecewise` values otherwise.
+
+    >>> dice = MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4),
+    ...             ("in", "quit", "end", 1, 10)], terminal=["end"])
+    >>> optimize(dice.at(gamma=1)).V["in"], optimize(dice.at(gamma=0.9)).actions["in"]
+    (12, ('stay', 'quit'))
+    >>> optimize(dice).V["in"]
+    Piecewise((10, gamma <= 9/10), (12/(3 - 2*gamma), True))
+    """
+    require_mdp(mdp)
+    if not mdp.symbols:
+        best = search(list(mdp.dynamics), options_of(mdp), mdp.discount)
+        return Optimum(mdp, *described(mdp, best.values, best.ties))
+    if all(map(mdp.is_indifferent, mdp.dynamics)):
+        actions = {state: mdp.actions[state] for state in mdp.dynamics}
+        return Optimum(mdp, evaluate(mdp).values, actions, {state: tied[0] for state, tied in actions.items()})
+    from symbellman.solvers.regimes import regimes
+
+    return regimes(mdp, mdp.symbols[0])
+
+
+def described(
+    mdp: MDP, values: list[Scalar], ties: Options
+) -> tuple[dict[State, Scalar], dict[State, tuple[Action, ...]], dict[State, Action]]:
+    """An optimum's values, actions and policy, by state."""
+    states = list(mdp.dynamics)
+    table = dict(zip(states, values, strict=True)) | dict.fromkeys(mdp.terminal, ZERO)
+    return table, tied_actions(states, ties), attaining(states, ties, mdp.discount)

@@ -1,0 +1,86 @@
+"""A model as each state's list of options, the form that the search for a best policy works on."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from symbellman.exact.scalars import ONE, ZERO, Scalar
+from symbellman.model.chain import END, Chain, one_step
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import MDP
+
+
+class Option(NamedTuple):
+    """An action's next states by index, its probability of ending the episode, and its mean reward."""
+
+    action: Action
+    successors: Mapping[int, Scalar]
+    exit: Scalar
+    reward: Scalar
+
+
+Options: TypeAlias = Sequence[Sequence[Option]]
+
+# At γ = 1, a state that can idle for ever without pay may as well stop at once.
+REST = Option(object(), {}, ONE, ZERO)
+
+
+def options_of(mdp: MDP) -> list[list[Option]]:
+    index = {state: i for i, state in enumerate(mdp.dynamics)}
+    options: list[list[Option]] = [[] for _ in index]
+    for row, actions in zip(options, mdp.dynamics.values(), strict=True):
+        for action, outcomes in actions.items():
+            successors, reward = one_step(outcomes, index)
+            row.append(Option(action, successors, successors.pop(END, ZERO), reward))
+    for i in idling(options) if mdp.discount == 1 else ():
+        options[i].append(REST)
+    return options
+
+
+def mapped(options: Options, put: Callable[[Scalar], Scalar]) -> Options:
+    """The options with `put` applied to each number."""
+    return [
+        [
+            o
+            if o is REST
+            else Option(o.action, {j: put(p) for j, p in o.successors.items()}, put(o.exit), put(o.reward))
+            for o in row
+        ]
+        for row in options
+    ]
+
+
+def chain_for(states: Sequence[State], picks: Sequence[Option]) -> Chain:
+    return Chain(states, [o.successors for o in picks], [o.reward for o in picks], [o.exit for o in picks])
+
+
+def idling(options: Options, among: Collection[int] | None = None) -> dict[int, Option]:
+    """The states that can earn nothing from now on, each with an option that does so."""
+    free = {i: [o for o in options[i] if not o.reward and o is not REST] for i in among or range(len(options))}
+    users: dict[int, set[int]] = {}
+    for i, row in free.items():
+        for j in (j for option in row for j in option.successors):
+            users.setdefault(j, set()).add(i)
+    pending = list(free)
+    while pending:
+        if (i := pending.pop()) in free:
+            free[i] = [option for option in free[i] if all(j in free for j in option.successors)]
+            if not free[i]:
+                del free[i]
+                pending += users.get(i, ())
+    return {i: row[0] for i, row in free.items()}
+
+
+def ending(options: Options, settled: Mapping[int, Option]) -> dict[int, Option]:
+    """For each state that has one, an option on a shortest way to the end or to a `settled` state."""
+    users: dict[int, list[int]] = {}
+    for i, row in enumerate(options):
+        for j in dict.fromkeys(j for option in row for j in option.successors):
+            users.setdefault(j, []).append(i)
+    picks = dict(settled)
+    frontier = set(range(len(options)))
+    while frontier:
+        candidates = ((i, o) for i in sorted(frontier - picks.keys()) for o in reversed(options[i]))
+        found = {i: o for i, o in candidates if o.exit or not picks.keys().isdisjoint(o.successors)}
+        picks |= found
+        frontier = {i for j in found for i in users.get(j, ())}
+    return picks

@@ -1,0 +1,78 @@
+"""The stretches of one symbol's interval on which the best actions stay the same.
+
+A policy that is optimal at one value stays so until one of its advantages, a rational function,
+has a root. So each stretch is found by solving at a rational point of a gap that is not yet
+covered, and its ends by isolating roots. Nothing is scanned, and none can be too narrow.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symbellman.errors import DivergenceError
+from symbellman.exact.atoms import Substitution
+from symbellman.exact.conditions import Range
+from symbellman.exact.linear.blocks import solve
+from symbellman.exact.points import Point, Polynomial, numerator_of, rationals_between, stretch_around
+from symbellman.exact.scalars import Rational, Scalar
+from symbellman.exact.writing import brief
+from symbellman.model.mdp import MDP
+from symbellman.solvers.options import Options, chain_for, mapped
+from symbellman.solvers.search import advantages, search
+
+Ends = tuple[Point | None, Point | None]
+
+
+class Stretch(NamedTuple):
+    """`gaps` are the numerators of every option's advantage; `picks` the chosen options' positions."""
+
+    ends: Ends
+    picks: list[int]
+    values: list[Scalar]
+    gaps: list[list[Polynomial]]
+
+    def ties(self, options: Options, point: Point | None = None) -> Options:
+        """The best options inside the stretch, or at one of its ends."""
+        return [
+            [option for option, gap in zip(row, gaps, strict=True) if not gap or (point and point.is_root_of(gap))]
+            for row, gaps in zip(options, self.gaps, strict=True)
+        ]
+
+
+def stretches_of(mdp: MDP, options: Options, name: str, span: Range) -> Iterator[Stretch]:
+    """Every stretch, ascending."""
+    pending: list[Stretch | tuple[Ends, list[int]]] = [(span.ends, [])]
+    while pending:
+        if isinstance(item := pending.pop(), Stretch):
+            yield item
+            continue
+        (low, high), start = item
+        trials = (
+            _stretch_at(mdp, options, name, sample, (low, high), start) for sample in rationals_between(low, high)
+        )
+        stretch = next(filter(None, trials))
+        pending += [((stretch.ends[1], high), stretch.picks)] if stretch.ends[1] is not high else []
+        pending.append(stretch)
+        pending += [((low, stretch.ends[0]), stretch.picks)] if stretch.ends[0] is not low else []
+
+
+def _stretch_at(
+    mdp: MDP, options: Options, name: str, sample: Rational, within: Ends, start: Sequence[int]
+) -> Stretch | None:
+    """The stretch around a sample, or None if something vanishes there by chance."""
+    put, states = Substitution({name: sample}), list(mdp.dynamics)
+    numbers = mapped(options, put)
+    chances = (p for row in options for o in row for p in (*o.successors.values(), o.exit) if p)
+    if not all(map(put, chances)):
+        return None
+    try:
+        best = search(states, numbers, put(mdp.discount), [row[k] for row, k in zip(numbers, start, strict=False)])
+    except DivergenceError as error:
+        raise DivergenceError(f"at {name} = {brief(sample)}: {error}, or choose a narrower interval") from None
+    picks = [row.index(pick) for row, pick in zip(numbers, best.picks, strict=True)]
+    chain = chain_for(states, [row[k] for row, k in zip(options, picks, strict=True)])
+    values = solve(chain.matrix, chain.rewards, mdp.discount).values
+    gaps = [list(map(numerator_of, row)) for row in advantages(options, values, mdp.discount)]
+    live = [gap for row in gaps for gap in row if gap]
+    if not all(gap(sample) for gap in live):
+        return None
+    return Stretch(stretch_around(live, sample, *within), picks, values, gaps)
