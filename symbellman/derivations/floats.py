@@ -1,0 +1,48 @@
+"""Sampled numbers on the board, to as many digits as mean something."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_HALF_UP, Context, Decimal
+
+from symbellman.derivations.board import Board
+from symbellman.document.terms import ZERO, Bracket, Negative, Number, Term, commas
+
+_FLOAT_DIGITS = 15
+
+
+def estimate(board: Board, value: float) -> Term:
+    """The board's decimal places; a very small or very large number gets that many significant figures."""
+    power = Decimal(value).adjusted()
+    figures = board.places + (power + 1 if -2 <= power < 10 else 0)
+    return _figures(value, min(max(figures, 1), _FLOAT_DIGITS), ROUND_HALF_UP)
+
+
+def interval(board: Board, ends: tuple[float, float]) -> Term:
+    return Bracket(commas(estimate(board, end) for end in ends), "[]")
+
+
+def size(value: float) -> Term:
+    """The size of an error."""
+    return _figures(value, 3, ROUND_HALF_UP)
+
+
+def bound(value: float) -> Term:
+    """An upper bound, which stays one because it is rounded up."""
+    return _figures(value, 2, ROUND_CEILING)
+
+
+def percentage(share: float) -> str:
+    return f"{(Decimal(repr(share)) * 100).normalize():f}%"
+
+
+def finite(value: float) -> float | None:
+    """For JSON, which has no infinity."""
+    return value if math.isfinite(value) else None
+
+
+def _figures(value: float, figures: int, rounding: str) -> Term:
+    if not value:
+        return ZERO
+    rounded = Context(prec=figures, rounding=rounding).plus(abs(Decimal(repr(value))))
+    power = rounded.adjusted()
+    digits = f"{rounded:.{max(figures - power - 1, 0)}f}" if -4 <= power < 10 else f"{rounded:.{figures - 1}e}"
+    return Negative(Number(digits)) if value < 0 else Number(digits)

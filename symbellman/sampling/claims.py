@@ -1,0 +1,61 @@
+"""The values that a cross-check tests, by where their episodes start."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from symbellman.errors import SymbellmanError, listed, shortened
+from symbellman.exact.atoms import substitute
+from symbellman.exact.reading import Reader
+from symbellman.exact.scalars import Scalar, symbols_in
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import Policy
+from symbellman.model.values import Values, read_table
+from symbellman.sampling.process import Start
+from symbellman.solvers.evaluation import evaluate
+
+_SUBJECT = "the table of claimed values"
+
+
+def exact_claims(mdp: MDP, policy: Policy, of: str | None) -> dict[Start, Scalar]:
+    """What the solver says V and Q are, or only the one that `of` names."""
+    result = evaluate(mdp, policy)
+    states = {(state,): result.values[state] for state in mdp.dynamics if of != "Q"}
+    return states | {pair: result.Q.exact[pair] for pair in _pairs(mdp) if of != "V"}
+
+
+def read_claims(mdp: MDP, policy: Policy, values: object, of: str | None, read: Reader) -> dict[Start, Scalar]:
+    """A user's {state: value}, {(state, action): value} or {state: {action: value}}, or a mixture."""
+    if isinstance(values, Values):
+        of, values = of or ("Q" if values.by_action else "V"), values.exact
+    if not isinstance(values, Mapping) or not values:
+        raise SymbellmanError(f"values is {shortened(repr(values))}; it must be a table such as {{state: value}}")
+    by_state, by_action = _split(mdp, values, of)
+    claims: dict[Start, Scalar] = {(s,): v for s, v in read_table(by_state, mdp.actions, read, _SUBJECT).items()}
+    claims |= read_table(by_action, _pairs(mdp), read, _SUBJECT)
+    if not claims:
+        raise SymbellmanError(f"{_SUBJECT} is empty; give at least one value")
+    if "gamma" not in mdp.symbols:
+        claims = {start: substitute(value, {"gamma": mdp.discount}) for start, value in claims.items()}
+    known = dict.fromkeys([*mdp.symbols, *policy.symbols])
+    if strange := [name for name in symbols_in(claims.values()) if name not in known]:
+        advice = f"write them in {listed(known)}" if known else "give numbers"
+        raise SymbellmanError(f"the claimed values hold {listed(strange)}, which the problem does not; {advice}")
+    return claims
+
+
+def _split(mdp: MDP, values: Mapping[Any, Any], of: str | None) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    """A key that could be either a state or a pair is a state, unless `of` says otherwise."""
+    by_state: dict[Any, Any] = {}
+    by_action: dict[Any, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping) and of != "V":
+            by_action |= {(key, action): entry for action, entry in value.items()}
+        elif of == "Q" or (of is None and isinstance(key, tuple) and key not in mdp.actions):
+            by_action[key] = value
+        else:
+            by_state[key] = value
+    return by_state, by_action
+
+
+def _pairs(mdp: MDP) -> dict[Start, None]:
+    return {(state, action): None for state in mdp.dynamics for action in mdp.actions[state] if action is not None}
