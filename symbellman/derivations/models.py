@@ -2,6 +2,7 @@
 
 from symbellman.derivations.board import Board
 from symbellman.derivations.evaluation import ACTION, STATE
+from symbellman.derivations.grids import note_window, show_cells
 from symbellman.derivations.notation import a, gamma, label, pi, s
 from symbellman.derivations.registry import summary
 from symbellman.document.blocks import Filling, Phrase
@@ -15,6 +16,7 @@ _MDP = Phrase("Markov decision process", "马尔可夫决策过程")
 _PROCESS = Phrase("Markov reward process", "马尔可夫奖励过程")
 _FACTS = Phrase("States: {count}. Discount: {discount}.", "状态数：{count}。折扣因子：{discount}。")
 _TERMINAL = Phrase("Terminal: {states}.", "终止状态：{states}。")
+_CELLS = Phrase("The states, cell by cell:", "各格的状态：")
 _COLUMNS = [Phrase("Next state", "下一状态"), Phrase("Probability", "概率"), Phrase("Reward", "奖励")]
 
 
@@ -25,6 +27,10 @@ def _model(mdp: MDP, board: Board) -> None:
     board.say(_FACTS(count=len(mdp.states), discount=discount))
     if mdp.terminal:
         board.say(_TERMINAL(states=list(map(label, board.some(mdp.terminal)))))
+    if mdp.layout is not None:
+        board.say(_CELLS)
+        show_cells(board, mdp.layout, label)
+        note_window(board, mdp.layout)
     rows = [(state, action, o) for state, acts in mdp.dynamics.items() for action, outs in acts.items() for o in outs]
     labelled = 2 if mdp.has_actions else 1
     board.table(

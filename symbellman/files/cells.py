@@ -1,8 +1,10 @@
 """What spreadsheets do to a cell: dates from fractions, decimal commas, and formulas from labels."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
+from symbellman.document.letters import GREEK
 from symbellman.errors import SymbellmanError, shortened
 
 # A spreadsheet would run these as a formula or turn them into a date, unless an apostrophe comes first.
@@ -18,6 +20,10 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _MISSING = re.compile(r"#.*|n/a|na|tbd|[-–—?]+", re.IGNORECASE)
+_WORDY = re.compile(
+    r"([A-Za-z]{2,}) +[-+]?[0-9.,]+%?|[-+]?[0-9.,]+%? +([A-Za-z]{2,})"
+    r"|[-+]?[0-9.,]+ *[一-鿿]+|[一-鿿]+ *[0-9]+[.,][0-9]+"
+)
 _BRACKETED = re.compile(r"\([0-9.,]+\)")
 _NUMBER = re.compile(r"([-+−]?)([0-9][0-9.,'’\s]*?)((?:[eE][-+]?[0-9]+)?\s*%?)")
 _GROUPED = {
@@ -37,10 +43,20 @@ def inert(text: str) -> str:
 
 def as_typed(cell: str) -> str:
     """The text that a cell stands for: the reverse of `inert`, and of a spreadsheet's own ="007"."""
-    text = cell.strip().strip("\u200b\ufeff")
+    text = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff")
     if text.startswith("'") and _LIVE.match(text, 1):
         return text[1:]
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def likeness(label: str) -> str:
+    """What is left of a label without the ways in which typing it twice differs. `A` and `a` stay apart.
+
+    >>> {likeness(label) for label in ("Go Left", "go  left.", "ｇｏ left")}, likeness("3.0")
+    ({'go left'}, '3')
+    """
+    text = " ".join(unicodedata.normalize("NFKC", label).split())
+    return label if len(text) == 1 else re.sub(r"^([^.]{2,})\.$|^([0-9]+)\.0$", r"\1\2", text).casefold()
 
 
 def _readings(cell: str) -> dict[str, str]:
@@ -68,6 +84,8 @@ def number_text(cell: str, marks: Collection[str], is_probability: bool = False)
         )
     if _MISSING.fullmatch(cell):
         raise SymbellmanError(f"{shown} stands for a missing value; write a number or a formula")
+    if (wordy := _WORDY.fullmatch(cell)) and (wordy[1] or wordy[2]) not in GREEK:
+        raise SymbellmanError(f"{shown} has a word beside its number; remove it, or write * for a product")
     if _BRACKETED.fullmatch(cell):
         raise SymbellmanError(f"{shown} may be a spreadsheet's negative number; write a minus sign, or no brackets")
     found = _readings(cell)

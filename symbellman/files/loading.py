@@ -1,6 +1,7 @@
 """Opening a problem file."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from symbellman.model.problem import Problem
 
 MAX_FILE_BYTES = 64 << 20
 TABLE_SUFFIXES = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+_SECTION = re.compile(r'(?:^|")(?:transitions|grid|episodes)"?:', re.IGNORECASE | re.MULTILINE)
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
 
 
@@ -45,8 +47,9 @@ def load(path: str | os.PathLike[str], *, gamma: str | None = None, terminal: Co
     if not isinstance(path, str | os.PathLike):
         raise SymbellmanError(f"load takes a file's path, not a {type(path).__name__}")
     ends = [terminal] if isinstance(terminal, str) else list(map(str, terminal))
-    if Path(path).suffix.lower() in TABLE_SUFFIXES:
+    text, suffix = read_text(path), Path(path).suffix.lower()
+    if suffix in TABLE_SUFFIXES and not (suffix == ".txt" and _SECTION.search(text)):
         from symbellman.files.tables import read_table_problem
 
-        return read_table_problem(read_text(path), os.fspath(path), gamma, ends)
-    return read_problem(read_text(path), os.fspath(path), gamma, ends)
+        return read_table_problem(text, os.fspath(path), gamma, ends)
+    return read_problem(text, os.fspath(path), gamma, ends)

@@ -110,12 +110,25 @@ def parse(text: str) -> Node:
         if "nesting" in str(error.problem):
             raise _too_deep(line) from None
         begun = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""
-        advice = "check the indentation, brackets and quotes"
-        if "\t" in "".join(text.split("\n")[line - 1 : line]):
-            advice = "indent with spaces, not tabs"
+        advice = _likely_mend(text.split("\n")[:line])
         raise SymbellmanError(f"this is not valid YAML or JSON: {error.problem}{begun}; {advice}", Line(line)) from None
     except yaml.YAMLError:
         raise SymbellmanError("this is not a text file; save it as YAML or JSON") from None
+
+
+_MENDS = {
+    r"^\s*```": "remove the Markdown fence, the lines of ```",
+    r"^\s*(//|/\*)": "start a comment with #",
+    "[\u00a0\u3000]": "replace the non-breaking or full-width space with an ordinary one",
+    "[：，｛｝“”]": "use ASCII colons, commas, brackets and quotes",
+    r"^ *\t": "indent with spaces, not tabs",
+    "": "check the indentation, brackets and quotes",
+}
+
+
+def _likely_mend(lines: list[str]) -> str:
+    """The advice for a syntax error, from the lines that lead up to it."""
+    return next(mend for sign, mend in _MENDS.items() if re.search(sign, "\n".join(lines[-3:]), re.MULTILINE))
 
 
 def _too_deep(line: int) -> TooLargeError:

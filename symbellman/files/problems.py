@@ -48,7 +48,7 @@ def read_problem(text: str, name: str, gamma: str | None = None, terminal: Colle
         if mdp is not None:
             symbols = {*mdp.symbols, *(policy_for(mdp, policy).symbols if policy is not None else ())}
             read_assignment(at, {*symbols, *(at if episodes else ())}, Reader())
-        title = sections["title"].text("the title") if "title" in sections else ""
+        title = sections["title"].text("the title") if "title" in sections and sections["title"].value else ""
         return Problem(mdp, policy, episodes, at, discount, title)
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +57,7 @@ def problem_text(problem: Problem, suffix: str = ".yaml") -> str:
         text = _table(sections, TABLE_SUFFIXES[suffix])
         again = read_table_problem(text, "read back", None, ())
     else:
-        text = json.dumps(sections, indent=2, ensure_ascii=False) + "\n" if suffix == ".json" else _yaml(sections)
+        text = _json(sections) if suffix == ".json" else _yaml(sections)
         again = read_problem(text, "read back")
     if any(_meaning(problem, part) != _meaning(again, part) for part in ("mdp", "episodes")):
         raise SymbellmanError("it would not load back the same; look for labels with spaces at their ends")
@@ -80,6 +81,12 @@ def _meaning(problem: Problem, part: str) -> object:
             for action, outcomes in actions.items()
         ],
     )
+
+
+def _json(sections: dict[str, Any]) -> str:
+    """Characters that are not printable are escaped, because some of them would be read as line ends."""
+    text = json.dumps(sections, indent=2, ensure_ascii=False)
+    return re.sub("[^ -~\n]", lambda c: c[0] if c[0].isprintable() else json.dumps(c[0])[1:-1], text) + "\n"
 
 
 class _Dumper(yaml.SafeDumper):

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 from symbellman.errors import SymbellmanError, TooLargeError, listed, shortened
-from symbellman.files.cells import as_typed
+from symbellman.files.cells import as_typed, likeness
 from symbellman.files.nodes import Line, read_flag
 from symbellman.model.mdp import MAX_ROWS
 
@@ -22,9 +22,9 @@ _HEADERS = {
     "next_state": "nextstate next to tostate newstate s' s′ s’ sprime nextobs nextobservation "
     "下一状态 下一个状态 下个状态 后继状态 新状态 下一狀態",
     "probability": "p prob transitionprobability 概率 转移概率 機率",
-    "reward": "r rewards 奖励 即时奖励 回报 收益 獎勵",
+    "reward": "r rewards 奖励 即时奖励 收益 獎勵",
     "terminated": "terminal isterminal ends ended 终止 是否终止 终止状态",
-    "done": "isdone 结束 是否结束",
+    "done": "isdone finished 结束 是否结束",
     "truncated": "cutoff timeout 截断 是否截断",
     "episode": "ep episodeid trajectory 回合 轨迹 幕 序列",
     "step": "t timestep 步 步数 时间步",
@@ -62,6 +62,16 @@ class Sheet:
         for name in names:
             if name in self.columns and not self.columns[name][row]:
                 raise self.error(row, f"the {name} is empty; fill in every cell, or remove a row of notes or totals")
+
+    def require_one_spelling(self, *names: str) -> None:
+        """Refuse labels such as `Go` and `go`, which would silently count as two."""
+        first: dict[str, str] = {}
+        for cells in map(self.column, names):
+            for label in dict.fromkeys(cells):
+                if (twin := first.setdefault(likeness(label), label)) != label:
+                    raise self.error(
+                        cells.index(label), f"{listed([label, twin])} look like one label; use one spelling"
+                    )
 
     def error(self, row: int, message: str) -> SymbellmanError:
         return SymbellmanError(message, Line(self.lines[row]))
@@ -148,7 +158,7 @@ def _places(header: list[str], line: int) -> dict[str, int]:
         if name and places.setdefault(name, index) != index:
             twins = listed([header[places[name]], title])
             raise SymbellmanError(f"the columns {twins} both give the {name}; keep one", Line(line))
-    missing = [name for name in _HEADERS if name not in places]
+    missing = [name for name in (*_HEADERS, "terminal") if _COLUMNS[name] not in places]
     for title in header:
         if _key(title) not in _COLUMNS and (close := get_close_matches(_key(title), missing, 1, 0.75)):
             raise SymbellmanError(f"the column {shortened(title)!r} is unknown; did you mean {close[0]!r}?", Line(line))

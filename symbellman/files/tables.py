@@ -1,6 +1,7 @@
 """A problem from a table: one row for each transition of a model, or for each step of a log."""
 
 from collections.abc import Collection, Hashable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -23,12 +24,16 @@ def read_table_problem(text: str, name: str, gamma: str | None, terminal: Collec
     lines: dict[Hashable, int] = {}
     with in_file(name, lines):
         sheet = _with_plain_numbers(read_sheet(text))
+        sheet.require_one_spelling("state", "next_state")
+        sheet.require_one_spelling("action", "next_action")
         discount = discount_of(_discount(sheet, lines), gamma)
         if "episode" in sheet.columns:
             return Problem(episodes=read_log(sheet, terminal), gamma=discount)
         sheet.require("state", "next_state", "probability", "reward")
         ends = [*_terminal_states(sheet, lines), *terminal]
-        return Problem(MDP(_transitions(sheet, set(ends), lines), ends, discount), "uniform", gamma=discount)
+        rows = _transitions(sheet, set(ends), lines)
+        with nullcontext() if any(sheet.column("action")) else located("with no actions, this is a reward process"):
+            return Problem(MDP(rows, ends, discount), "uniform", gamma=discount)
 
 
 def _with_plain_numbers(sheet: Sheet) -> Sheet:

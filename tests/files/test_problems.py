@@ -28,15 +28,6 @@ ROWS = [
 ]
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(text, name="problem.yaml"):
-        (tmp_path / name).write_text(text, encoding="utf-8", newline="")
-        return sb.load(tmp_path / name)
-
-    return load
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -92,6 +83,9 @@ def test_anchors_and_merges(load):
         ("  s1:", "\ts1:", "line 6: .*not tabs"),
         ("reward: 1}", "reward: !!python/object/apply:os.getcwd []}", "line 4: .*single value"),
         (FULL, "", "empty"),
+        (FULL, f"```yaml\n{FULL}```", "line 1: .*Markdown fence"),
+        ("policy:\n", "policy:\u00a0\n", "line 1[01]: .*non-breaking"),
+        ("terminal:", "// a note\nterminal:", "line 2: .*comment with #"),
     ],
 )
 def test_errors_name_the_file_the_line_and_the_mend(load, old, new, message):
@@ -104,3 +98,48 @@ def test_blow_ups_are_refused(load):
     for text in (bomb, "transitions: " + "[" * 100_000):
         with pytest.raises(sb.TooLargeError, match="limit"):
             load(text)
+
+
+GRID = """\
+grid:
+  map: |
+    # . G
+    S . .
+  cells:
+    G: {reward: 1, terminal: yes}
+  rewards: Entry
+  slip: {left: p}
+  actions: [N, E]
+"""
+
+
+@pytest.mark.parametrize("drawn", ["|\n    # . G\n    S . .", '["#.G", "S.."]', '[["#", ., G], [S, ., .]]'])
+def test_a_grid(load, drawn):
+    cells = {"G": {"reward": 1, "terminal": True}}
+    expected = sb.gridworld("#.G\nS..", cells, rewards="entry", slip={"left": "p"}, actions=["N", "E"])
+    assert load(GRID.replace("|\n    # . G\n    S . .", drawn)).mdp == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("S . .", "S .", "line 4: the map is ragged"),
+        ("S . .", "S ? .", "line 4: .*unknown cell '\\?' in row 2, column 2"),
+        ("map: |", "map:", "line 2: YAML would change this map"),
+        ("map: |", "map: >", "line 2: YAML would change this map"),
+        ("|\n    # . G\n    S . .", "\n    - . # G\n    - S # .", "line 3: YAML would change this map"),
+        ("yes", "perhaps", "line 6: terminal is 'perhaps'"),
+        ("reward: 1", "reward: 1)", "line 6: the cell 'G': cannot read"),
+        ("  rewards: Entry\n", "", "line 2: .*set rewards to"),
+        ("left: p", "left: 2", "line 8: .*cannot be negative"),
+        ("[N, E]", "[N, Q]", "line 9: there is no move 'Q'"),
+        ("grid:", "terminal: [r0c1]\ngrid:", "line 2: a grid is the whole model"),
+    ],
+)
+def test_a_grid_s_errors(load, old, new, message):
+    with pytest.raises(sb.SymbellmanError, match=f"problem.yaml, {message}"):
+        load(GRID.replace(old, new))
+
+
+def test_a_layout_beside_transitions(load):
+    assert load(FULL + "layout: [[s0, ~], [s1, done]]").mdp.layout.states == (("s0", None), ("s1", "done"))

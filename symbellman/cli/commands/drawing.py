@@ -1,0 +1,99 @@
+"""The commands that draw pictures, and the one that writes a problem in another format."""
+
+from pathlib import Path
+from typing import Any
+
+import symbellman as sb
+from symbellman.cli.arguments import Arguments, Commands, add_policy, command
+from symbellman.errors import SymbellmanError
+
+RANK = 7
+
+
+def register(commands: Commands) -> None:
+    command(commands, "diagram", _diagram, "draw the transition diagram: -o a .png, .svg, .pdf, .tex, .tikz or .dot")
+    grid = command(commands, "grid", _grid, "draw a grid's values and arrows: -o a .png, .svg, .pdf, .tex or .tikz")
+    plot = command(commands, "plot", _plot, "plot the values against a symbol: -o a .png, .svg or .pdf")
+    for group in (grid, plot):
+        add_policy(group, "in place of the problem's policy")
+        group.add_argument("--optimal", action="store_true", help="the best policy (default if there is no policy)")
+    plot.add_argument("--parameter", metavar="SYMBOL", help="default: the one symbol left, or else gamma")
+    plot.add_argument("--interval", nargs=2, metavar=("LOW", "HIGH"), help="default: all valid values")
+    plot.add_argument("--state", action="append", dest="states", help="draw this state; may be repeated")
+    command(commands, "convert", _convert, "write the problem out in full: -o a .yaml, .json, .csv or .tsv")
+
+
+def _suffix(arguments: Arguments) -> str:
+    return Path(arguments.output or "").suffix.lower().removeprefix(".")
+
+
+def _emit(picture: Any, arguments: Arguments, plain: str) -> int:
+    """The file's suffix chooses the format. Without a file, LaTeX is TikZ and anything else is `plain`."""
+    from symbellman.cli.outputs import emit
+
+    if arguments.output is None and arguments.format not in (None, "text", "latex"):
+        raise SymbellmanError(
+            f"a picture has no {arguments.format} form; use --format latex, or -o with a .png or .svg"
+        )
+    kind = _suffix(arguments) if arguments.output else "tikz" if arguments.format == "latex" else plain
+    return emit(picture.content(kind), arguments)
+
+
+def _diagram(arguments: Arguments) -> int:
+    from symbellman.cli import inputs
+
+    return _emit(inputs.on_model(arguments, sb.diagram), arguments, "dot")
+
+
+def _is_optimal(arguments: Arguments, problem: "sb.Problem") -> bool:
+    if arguments.optimal and arguments.policy is not None:
+        raise SymbellmanError("--optimal and --policy ask for different policies; drop one")
+    return bool(arguments.optimal or (arguments.policy is None and problem.policy is None))
+
+
+def _grid(arguments: Arguments) -> object:
+    from symbellman.cli import inputs
+    from symbellman.pictures.grids import grid_of
+
+    problem = inputs.open_problem(arguments)[0]
+    grid_of(inputs.model_of(problem))
+    is_optimal = _is_optimal(arguments, problem)
+    result = inputs.on_model(arguments, sb.optimize) if is_optimal else inputs.on_policy(arguments, sb.evaluate)
+    is_picture = arguments.format == "latex" or _suffix(arguments) not in ("", "txt", "md", "json")
+    return _emit(sb.draw_grid(result, arguments.places), arguments, "tikz") if is_picture else result
+
+
+def _plot(arguments: Arguments) -> int:
+    from symbellman.cli import inputs
+    from symbellman.cli.outputs import emit
+
+    if _suffix(arguments) not in ("png", "svg", "pdf"):
+        raise SymbellmanError("a plot needs a file; add -o with a name that ends in .png, .svg or .pdf")
+    is_optimal = _is_optimal(arguments, inputs.open_problem(arguments)[0])
+    if is_optimal:
+        symbols = inputs.on_model(arguments, lambda mdp: mdp.symbols)
+    else:
+        symbols = inputs.on_policy(arguments, lambda mdp, policy: (*mdp.symbols, *policy.symbols))
+    free = arguments.parameter or next(iter(symbols), "gamma")
+    source = (
+        inputs.on_model(arguments, lambda mdp: mdp, free)
+        if is_optimal
+        else inputs.on_policy(arguments, sb.evaluate, free)
+    )
+    plot = sb.plot_values(source, free, arguments.interval, states=arguments.states)
+    return emit(plot.image(_suffix(arguments)), arguments)
+
+
+def _convert(arguments: Arguments) -> int:
+    from dataclasses import replace
+
+    from symbellman.cli import inputs
+    from symbellman.cli.outputs import emit
+    from symbellman.files.loading import TABLE_SUFFIXES
+    from symbellman.files.saving import problem_text
+
+    problem, values = inputs.open_problem(arguments)
+    suffix = f".{_suffix(arguments) if arguments.output else 'json' if arguments.format == 'json' else 'yaml'}"
+    if suffix in TABLE_SUFFIXES and problem.mdp is not None:
+        return emit(problem_text(sb.Problem(inputs.on_model(arguments, lambda mdp: mdp)), suffix), arguments)
+    return emit(problem_text(replace(problem, at=values), suffix), arguments)

@@ -1,0 +1,46 @@
+"""What every picture with a TikZ form can do: be saved in any of its formats, and show in a notebook."""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from symbellman.document.blocks import Drawing
+from symbellman.errors import SymbellmanError, listed
+from symbellman.formats import latex
+from symbellman.formats.output import write_file
+from symbellman.pictures.plots import FORMATS
+
+
+class Picture(ABC):
+    kinds: ClassVar[tuple[str, ...]] = (*FORMATS, "tex", "tikz")
+
+    @abstractmethod
+    def tikz(self) -> str:
+        """A `tikzpicture`, which needs the packages tikz, amsmath and amssymb, and no TikZ library."""
+
+    @abstractmethod
+    def image(self, kind: str = "png") -> bytes:
+        """The bytes of a PNG, an SVG or a PDF. None of them needs TeX."""
+
+    def content(self, kind: str) -> str | bytes:
+        """What a file with that suffix holds: `tex` is a whole document, and `tikz` the picture alone."""
+        if kind not in self.kinds:
+            suffixes = listed(f".{known}" for known in self.kinds)
+            raise SymbellmanError(f"this picture cannot be saved as {kind!r}; end the name in one of {suffixes}")
+        if kind == "tex":
+            return latex.render([Drawing(self.tikz())], "en", standalone=True)
+        return self.tikz() if kind == "tikz" else self.image(kind)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the suffix names. A failure leaves an existing file as it was."""
+        write_file(path, self.content(Path(path).suffix.lower().removeprefix(".")))
+
+    def _repr_png_(self) -> bytes:
+        return self.image()
+
+
+def tikz_picture(options: str, commands: list[str]) -> str:
+    """The type size is fixed, so that labels fit their places in any document."""
+    shared = r"inner sep=0pt,>=latex,font=\fontsize{10}{12}\selectfont"
+    return "\n".join([rf"\begin{{tikzpicture}}[{options},{shared}]", *commands, r"\end{tikzpicture}", ""])

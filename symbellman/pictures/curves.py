@@ -1,0 +1,188 @@
+"""State values against one symbol, with the points where the best actions change."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any
+
+from symbellman.document.terms import Label, Symbol
+from symbellman.errors import SymbellmanError, TooLargeError, suggestion
+from symbellman.exact.atoms import substitute
+from symbellman.exact.conditions import Range
+from symbellman.exact.forms import rounding, textbook
+from symbellman.exact.scalars import ONE, ZERO, Ratio, Rational, Scalar, size_of
+from symbellman.exact.signs import approximate, to_float
+from symbellman.formats.text import sentence
+from symbellman.model.labels import State, place
+from symbellman.model.mdp import MDP
+from symbellman.pictures.lettering import set_literally
+from symbellman.pictures.plots import Plot, new_figure
+from symbellman.progress import track
+from symbellman.solvers.evaluation import Evaluation
+from symbellman.solvers.optimization import Optimum
+from symbellman.solvers.parameters import parameter_range
+from symbellman.solvers.regimes import Regimes, regimes
+
+MAX_CURVES = 10
+_SAMPLES = 200
+_NAMED_BREAKPOINTS = 12
+Sample = tuple[float, list[float]]
+Curves = Callable[[Rational], list[Scalar]]
+
+
+def plot_values(
+    result: MDP | Regimes | Evaluation,
+    parameter: object = None,
+    interval: Sequence[object] | None = None,
+    *,
+    states: Sequence[State] | None = None,
+) -> Plot:
+    """V against the one symbol that is left: a policy's for an evaluation, and V* for a model or its regimes.
+
+    Dashed lines mark the breakpoints. The interval defaults to the symbol's valid values. Without
+    `states`, the first ten are drawn. Every point is computed exactly, and rounded only to be drawn.
+
+    >>> from symbellman import example
+    >>> axes = plot_values(example("two-state").mdp).figure.axes[0]
+    >>> axes.get_xlabel(), [line.get_label() for line in axes.lines]
+    ('γ', ['s₀', 's₁'])
+    """
+    if not isinstance(result, MDP | Regimes | Evaluation | Optimum):
+        raise SymbellmanError(f"plot_values takes a model, regimes or an evaluation, not a {type(result).__name__}")
+    if not result.symbols:
+        raise SymbellmanError("there is no symbol to plot against; leave γ, or another number, as a symbol")
+    mdp = result if isinstance(result, MDP) else result.mdp
+    wanted, chosen = result.symbols[0] if parameter is None else parameter, _chosen(mdp, states)
+    title = f"{len(chosen)} / {len(mdp.dynamics)}" if states is None and len(chosen) < len(mdp.dynamics) else None
+    if isinstance(result, Evaluation):
+        name, span = parameter_range(mdp, result.policy, wanted, interval)
+        samples = _samples(span, [], _policy_values(result, name, chosen))
+        return _figure(name, "V(s)", chosen, title, samples, [])
+    is_current = parameter is None and interval is None
+    found = result if isinstance(result, Regimes) and is_current else regimes(mdp, wanted, interval)
+    breaks = [piece.ends[0].value for piece in found.pieces[1:] if piece.ends[0]]
+    samples = _samples(found.span, breaks, _best_values(found, breaks, chosen))
+    return _figure(found.parameter, "V*(s)" if mdp.has_actions else "V(s)", chosen, title, samples, breaks)
+
+
+def _chosen(mdp: MDP, states: Sequence[State] | None) -> list[State]:
+    if states is None:
+        return list(mdp.dynamics)[:MAX_CURVES]
+    by_text = {str(state): state for state in mdp.states}
+    wanted = (
+        states
+        if isinstance(states, list | range) or (isinstance(states, tuple) and str(states) not in by_text)
+        else [states]
+    )
+    if not 0 < len(wanted) <= MAX_CURVES:
+        raise TooLargeError(f"a plot has from 1 to {MAX_CURVES} curves; choose that many states")
+    for state in wanted:
+        if str(state) not in by_text:
+            raise SymbellmanError(f"there is no {place(state)} to plot; {suggestion(state, mdp.states)}")
+    return [by_text[str(state)] for state in wanted]
+
+
+def _window(span: Range, breaks: Sequence[Scalar]) -> tuple[Rational, Rational]:
+    """The interval, with an endless side cut a little past the last breakpoint."""
+    known = [approximate(x) for x in (span.low, *breaks, span.high) if x is not None] or [ZERO]
+    margin = (known[-1] - known[0]) / 4 or max(abs(known[0]), ONE)
+    return known[0] - margin * (span.low is None), known[-1] + margin * (span.high is None)
+
+
+def _samples(span: Range, breaks: Sequence[Scalar], values_at: Curves) -> list[Sample]:
+    """Even steps, and the breakpoints so that corners are sharp. A point with no value leaves a gap."""
+    low, high = _window(span, breaks)
+    points = [low + (high - low) * step / _SAMPLES for step in range(_SAMPLES + 1)] + list(map(approximate, breaks))
+    samples: list[Sample] = []
+    failure = None
+    for point in track(sorted(points), "Computing the curves"):
+        try:
+            samples.append((to_float(point), list(map(to_float, values_at(point)))))
+        except SymbellmanError as error:
+            failure = error
+            samples.append((to_float(point), []))
+    if failure and not any(values for _, values in samples):
+        raise failure
+    return samples
+
+
+def _policy_values(result: Evaluation, name: str, states: Sequence[State]) -> Curves:
+    """Solved afresh at each point, because a closed form says nothing of where it fails."""
+
+    def values_at(point: Rational) -> list[Scalar]:
+        values = result.recomputed({name: point}, result.spelling).values
+        return [values[state] for state in states]
+
+    return values_at
+
+
+def _best_values(found: Regimes, breaks: Sequence[Scalar], states: Sequence[State]) -> Curves:
+    """The pieces' closed forms, which hold inside the interval. Its two ends are solved afresh."""
+    starts = list(map(approximate, breaks))
+
+    def values_at(point: Rational) -> list[Scalar]:
+        at = {found.parameter: point}
+        if point in (found.span.low, found.span.high):
+            return list(map(found.recomputed(at, found.spelling).values.__getitem__, states))
+        piece = found.pieces[bisect_left(starts, point)]
+        return [substitute(piece.values[state], at) for state in states]
+
+    return values_at
+
+
+def _figure(
+    name: str,
+    quantity: str,
+    states: Sequence[State],
+    title: str | None,
+    samples: Sequence[Sample],
+    breaks: Sequence[Scalar],
+) -> Plot:
+    figure = new_figure(7, 4.2)
+    axes = figure.subplots()
+    xs = [x for x, _ in samples]
+    curves = [axes.plot(xs, [ys[i] if ys else math.nan for _, ys in samples])[0] for i in range(len(states))]
+    labels = [sentence(Label(str(state))) for state in states]
+    for curve, label in zip(curves, labels, strict=True):
+        curve.set_label(label)
+    figure.legend(curves, labels, loc="outside right upper", title=title, frameon=False)
+    axes.set(xlabel=sentence(Symbol(name)), ylabel=quantity, xlim=(xs[0], xs[-1]))
+    axes.grid(alpha=0.25)
+    _limit_height(axes, samples)
+    _mark(axes, breaks)
+    set_literally(figure)
+    return Plot(figure)
+
+
+def _limit_height(axes: Any, samples: Sequence[Sample]) -> None:
+    """Let curves that blow up at an end leave the picture, so that they do not flatten the rest."""
+    edge = _SAMPLES // 20
+    inner, every = ([y for _, ys in part for y in ys] for part in (samples[edge:-edge], samples))
+    if inner and max(every) - min(every) > 3 * (spread := max(inner) - min(inner)) > 0:
+        axes.set_ylim(
+            max(min(inner) - spread / 4, min(every) - spread / 20),
+            min(max(inner) + spread / 4, max(every) + spread / 20),
+        )
+
+
+def _mark(axes: Any, breaks: Sequence[Scalar]) -> None:
+    """A dashed line at each breakpoint. Its value stands above it, moved aside where two would collide."""
+    low, high = axes.get_xlim()
+    shares = [(to_float(point) - low) / (high - low) for point in breaks]
+    gap = 0.035
+    spread = list(accumulate(shares, lambda before, share: max(share, before + gap)))
+    spread = [min(share, 1 - gap * (len(spread) - 1 - i)) for i, share in enumerate(spread)]
+    for point, share, moved in zip(breaks, shares, spread, strict=True):
+        axes.axvline(to_float(point), color="grey", linestyle="--", linewidth=0.8)
+        if len(breaks) <= _NAMED_BREAKPOINTS:
+            pointer = {"arrowstyle": "-", "color": "grey", "linewidth": 0.8, "relpos": (0.5, 0), "shrinkB": 0}
+            style = {"rotation": 90, "ha": "center", "va": "bottom", "size": 9, "arrowprops": pointer}
+            axes.annotate(_written(point), (share, 1), (moved, 1.05), "axes fraction", **style)
+
+
+def _written(point: Scalar) -> str:
+    if not isinstance(point, Ratio) and size_of(point) <= 5:
+        return sentence(textbook(point))
+    sign, decimal = rounding(point, 4)
+    return f"{sign} {sentence(decimal)}".removeprefix("= ")

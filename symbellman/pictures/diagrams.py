@@ -1,0 +1,157 @@
+"""A model's transition diagram. Graphviz lays it out, both for its own images and for TikZ."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from symbellman.errors import SymbellmanError, TooLargeError, require_choice
+from symbellman.formats import latex, text
+from symbellman.model.mdp import MDP
+from symbellman.model.policy import require_mdp
+from symbellman.pictures.base import Picture, tikz_picture
+from symbellman.pictures.graphs import Arrow, Graph, Lines, Vertex, graph_of
+from symbellman.pictures.lettering import tex_width
+from symbellman.pictures.plots import FORMATS
+
+MAX_ARROWS = 200
+MAX_LABEL = 200
+_LEAST_INCHES = 0.45
+# In points.
+_LINE_HEIGHT = 13
+_EM = 10
+_SHAPES = {"state": "ellipse", "terminal": "box", "choice": "point"}
+
+
+@dataclass(frozen=True, repr=False)
+class Diagram(Picture):
+    """States are round and terminal ones square. An action with several outcomes branches at a dot."""
+
+    kinds: ClassVar[tuple[str, ...]] = (*Picture.kinds, "dot", "gv")
+    graph: Graph
+
+    def dot(self) -> str:
+        """The Graphviz source, which takes no library to write."""
+        return self._source(lambda vertex, width: f"{_labelled(vertex)}, width={width}", _labelled)
+
+    def content(self, kind: str) -> str | bytes:
+        return self.dot() if kind in ("dot", "gv") else super().content(kind)
+
+    def image(self, kind: str = "png") -> bytes:
+        require_choice("the picture's format", kind, FORMATS)
+        return self._laid_out(self.dot(), kind)
+
+    def tikz(self) -> str:
+        placed = json.loads(self._laid_out(self._source(_vertex_space, _label_space), "json0"))
+        commands = [c for node in placed["objects"] for c in _tikz_vertex(self.graph.vertices[int(node["name"])], node)]
+        commands += [c for edge in placed["edges"] for c in _tikz_arrow(self.graph.arrows[int(edge["id"])], edge)]
+        return tikz_picture("x=1pt,y=1pt,semithick", commands)
+
+    def __repr__(self) -> str:
+        return f"<a diagram of {len(self.graph.arrows)} arrows; use .save(path), .dot() or .tikz()>"
+
+    def _source(self, of_vertex: Callable[[Vertex, float], str], of_arrow: Callable[[Arrow], str]) -> str:
+        lines = [
+            "graph [rankdir=LR, nodesep=0.35, ranksep=0.45]",
+            f"node [fontsize=12, height={_LEAST_INCHES}, margin=0.05]",
+            "edge [fontsize=11, arrowsize=0.7]",
+        ]
+        # A state with a loop is drawn wider, or arrows into it would cut through the loop's label.
+        widths = {arrow.tail: 2 * _LEAST_INCHES for arrow in self.graph.arrows if arrow.tail == arrow.head}
+        for number, vertex in enumerate(self.graph.vertices):
+            look = (
+                "width=0.08, height=0.08"
+                if vertex.kind == "choice"
+                else of_vertex(vertex, widths.get(number, _LEAST_INCHES))
+            )
+            lines.append(f"{number} [shape={_SHAPES[vertex.kind]}, {look}]")
+        for number, arrow in enumerate(self.graph.arrows):
+            tip = ", arrowhead=none" * (self.graph.vertices[arrow.head].kind == "choice")
+            lines.append(f"{arrow.tail} -> {arrow.head} [id={number}, {of_arrow(arrow)}{tip}]")
+        return "digraph model {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+    def _laid_out(self, source: str, kind: str) -> bytes:
+        parts: list[Vertex | Arrow] = [*self.graph.vertices, *self.graph.arrows]
+        longest = max(len(text.sentence(line)) for part in parts for line in part.lines)
+        if max(len(self.graph.arrows), len(self.graph.vertices)) > MAX_ARROWS or longest > MAX_LABEL:
+            raise TooLargeError(
+                f"the diagram is past the limit of {MAX_ARROWS} arrows or states, or of {MAX_LABEL} characters in a "
+                "label; save it as .dot, or draw a grid with draw_grid"
+            )
+        try:
+            from pygraphviz import AGraph
+        except ImportError:
+            raise SymbellmanError(
+                "laying out a diagram needs pygraphviz, which brings Graphviz with it; install it with "
+                "`pip install 'pygraphviz>=2'`, or save the diagram as .dot"
+            ) from None
+        graph = AGraph(string=source)
+        if kind == "png":
+            graph.graph_attr.update(dpi=130, size="30,30")
+        return bytes(graph.draw(format=kind, prog="dot"))
+
+
+def diagram(mdp: MDP) -> Diagram:
+    """The transition diagram, to save as `.png`, `.svg`, `.pdf`, `.dot`, `.tex` or `.tikz`.
+
+    >>> print(diagram(MDP([("s0", "go", "end", 1, "r")], ["end"])).dot())  # doctest: +ELLIPSIS
+    digraph model {
+    ...
+      0 -> 1 [id=0, label=" go \\n R = r "];
+    ...
+    """
+    model = getattr(mdp, "mdp", mdp)
+    require_mdp(model)
+    return Diagram(graph_of(model))
+
+
+def _labelled(part: Vertex | Arrow) -> str:
+    """In a quoted string Graphviz acts on backslashes and on entities such as &lt;, and on nothing else."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    padding = " " * isinstance(part, Arrow)
+    return (
+        'label="' + "\\n".join(padding + text.sentence(line).translate(escapes) + padding for line in part.lines) + '"'
+    )
+
+
+def _size(lines: Lines) -> tuple[float, float]:
+    return _EM * max(map(tex_width, lines)), _LINE_HEIGHT * len(lines)
+
+
+def _vertex_space(vertex: Vertex, least_inches: float) -> str:
+    """An empty node as large as TeX will set its label."""
+    width, height = (side * (1.3 if vertex.kind == "state" else 1) + 8 for side in _size(vertex.lines))
+    across, up = max(width / 72, height / 72, least_inches), max(height / 72, _LEAST_INCHES)
+    return f'label="", fixedsize=true, width={across:.3f}, height={up:.3f}'
+
+
+def _label_space(arrow: Arrow) -> str:
+    width, height = (math.ceil(side) + 5 for side in _size(arrow.lines))
+    cell = f'<td fixedsize="true" width="{width}" height="{height}"></td>'
+    return f'label=<<table border="0" cellpadding="0" cellspacing="0"><tr>{cell}</tr></table>>'
+
+
+def _tikz_lines(lines: Lines, centre: str) -> Iterator[str]:
+    x, y = map(float, centre.split(","))
+    for number, line in enumerate(lines):
+        baseline = y + _LINE_HEIGHT * ((len(lines) - 1) / 2 - number) - 2.8
+        yield rf"\node[anchor=base] at ({x:.1f},{baseline:.1f}) {{{latex.sentence(line, 'en', math.inf)}}};"
+
+
+def _tikz_vertex(vertex: Vertex, node: dict[str, Any]) -> Iterator[str]:
+    across, up = (36 * float(node[side]) for side in ("width", "height"))
+    if vertex.kind == "terminal":
+        yield rf"\draw[fill=black!8] ({node['pos']}) +(-{across:.1f},-{up:.1f}) rectangle +({across:.1f},{up:.1f});"
+    else:
+        yield rf"\{'fill' if vertex.kind == 'choice' else 'draw'} ({node['pos']}) ellipse ({across:.1f} and {up:.1f});"
+    yield from _tikz_lines(vertex.lines, node["pos"])
+
+
+def _tikz_arrow(arrow: Arrow, edge: dict[str, Any]) -> Iterator[str]:
+    """Graphviz gives the tip, if there is one, as `e,x,y`, and then the points of a Bézier spline."""
+    points = edge["pos"].split()
+    tip = f" -- ({points.pop(0)[2:]})" if points[0].startswith("e,") else ""
+    curves = (" .. controls ({}) and ({}) .. ({})".format(*points[i : i + 3]) for i in range(1, len(points), 3))
+    yield rf"\draw{'[->]' * bool(tip)} ({points[0]}){''.join(curves)}{tip};"
+    yield from _tikz_lines(arrow.lines, edge["lp"])

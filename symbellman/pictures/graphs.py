@@ -1,0 +1,80 @@
+"""The nodes and arrows of a model's transition diagram, before any layout."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from symbellman.document.blocks import Filling
+from symbellman.document.terms import Label, Symbol, equation
+from symbellman.exact.forms import textbook
+from symbellman.exact.scalars import Scalar
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import MDP, Outcome, merged
+
+Lines: TypeAlias = Sequence[Filling]
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """A `choice` is the dot at which an action's outcomes branch."""
+
+    kind: Literal["state", "terminal", "choice"]
+    lines: Lines = ()
+
+
+@dataclass(frozen=True)
+class Arrow:
+    tail: int
+    head: int
+    lines: Lines
+
+
+@dataclass
+class Graph:
+    vertices: list[Vertex] = field(default_factory=list)
+    arrows: list[Arrow] = field(default_factory=list)
+
+
+def graph_of(mdp: MDP) -> Graph:
+    """Actions with the same outcomes share an arrow. A reward that they all pay is written once."""
+    builder = _Builder(mdp)
+    for state in mdp.dynamics:
+        for names, outcomes in _alike(mdp, state):
+            builder.add(state, names, outcomes)
+    return builder.graph
+
+
+def _alike(mdp: MDP, state: State) -> Iterator[tuple[list[Action], list[Outcome]]]:
+    groups: dict[object, tuple[list[Action], list[Outcome]]] = {}
+    for action, outcomes in mdp.dynamics[state].items():
+        law = merged(outcomes)
+        distinct = [Outcome(to, p, reward) for (to, reward), p in law.items()]
+        groups.setdefault(frozenset(law.items()), ([], distinct))[0].append(action)
+    return iter(groups.values())
+
+
+class _Builder:
+    def __init__(self, mdp: MDP) -> None:
+        self.decimals = mdp.spelling.decimals
+        self.index = {state: i for i, state in enumerate(mdp.states)}
+        self.graph = Graph([Vertex("state" if s in mdp.dynamics else "terminal", [Label(str(s))]) for s in mdp.states])
+
+    def add(self, state: State, actions: list[Action], outcomes: list[Outcome]) -> None:
+        tail, is_shared = self.index[state], all(o.reward == outcomes[0].reward for o in outcomes)
+        shared = [self._reward(outcomes[0].reward)] if is_shared else []
+        if actions == [None]:
+            self.graph.vertices[tail] = Vertex("state", [*self.graph.vertices[tail].lines, *shared])
+        else:
+            lines = [[Label(str(action)) for action in actions], *shared]
+            if len(outcomes) == 1:
+                self.graph.arrows.append(Arrow(tail, self.index[outcomes[0].next_state], lines))
+                return
+            self.graph.arrows.append(Arrow(tail, len(self.graph.vertices), lines))
+            tail = len(self.graph.vertices)
+            self.graph.vertices.append(Vertex("choice"))
+        for next_state, p, reward in outcomes:
+            own = [] if is_shared else [self._reward(reward)]
+            self.graph.arrows.append(Arrow(tail, self.index[next_state], [textbook(p, self.decimals), *own]))
+
+    def _reward(self, value: Scalar) -> Filling:
+        return equation(Symbol("R"), textbook(value, self.decimals))

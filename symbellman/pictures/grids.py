@@ -1,0 +1,189 @@
+"""A grid model's map, with a result's values and arrows in its cells."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from rich.cells import cell_len
+
+from symbellman.document.blocks import Filling
+from symbellman.document.terms import Label, Term
+from symbellman.errors import SymbellmanError, TooLargeError, listed, require_count
+from symbellman.exact.forms import rounding, textbook
+from symbellman.exact.scalars import Scalar, size_of, symbols_in
+from symbellman.exact.signs import is_number, to_float
+from symbellman.formats import latex, text
+from symbellman.model.labels import Action, State
+from symbellman.model.layouts import MOVES, OPEN, WALL, Layout, Move
+from symbellman.model.mdp import MDP
+from symbellman.pictures.base import Picture, tikz_picture
+from symbellman.pictures.lettering import set_literally, tex_width
+from symbellman.pictures.plots import Plot, new_figure
+
+MAX_CELLS = 1000
+_SHORT_FORMULA = 60
+_GAIN, _LOSS, _WALL = (166, 217, 168), (244, 178, 170), (110, 110, 110)
+Colour = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Tile:
+    """`mark` goes in the top left corner, and `note`, the actions that are no moves, in the bottom left."""
+
+    x: int
+    y: int
+    colour: Colour
+    centre: Filling
+    mark: Filling
+    note: Filling
+    moves: list[Move]
+
+
+@dataclass(frozen=True, repr=False)
+class GridPicture(Picture):
+    """Cells are one unit high, and as wide as their longest value needs."""
+
+    tiles: list[_Tile]
+
+    def _labels(self, width: float) -> Iterator[tuple[float, float, Filling, str]]:
+        """Each piece of text, where it goes, and which of its corners goes there."""
+        for tile in self.tiles:
+            left = tile.x * width
+            yield left + width / 2, tile.y + 0.5, tile.centre, ""
+            yield left + 0.06, tile.y + 0.94, tile.mark, "north west"
+            yield left + 0.06, tile.y + 0.06, tile.note, "south west"
+
+    def _arrows(self, width: float) -> Iterator[tuple[tuple[float, float], ...]]:
+        """The tail and head of each move, at the edge that it crosses. Staying is a dot, whose ends are one point."""
+        for tile in self.tiles:
+            x, y = (tile.x + 0.5) * width, tile.y + 0.5
+            for move in tile.moves:
+                ends = ((x + move.right * (width / 2 - gap), y - move.down * (0.5 - gap)) for gap in (0.22, 0.03))
+                yield ((x + width / 2 - 0.14, y - 0.36),) * 2 if move == MOVES["stay"] else tuple(ends)
+
+    def tikz(self) -> str:
+        width = max(1, *(max(tex_width(t.centre) / 4.6 + 0.5, tex_width([t.mark, t.note]) / 3) for t in self.tiles))
+        commands = [
+            r"\draw[fill={{rgb,255:red,{};green,{};blue,{}}}] ".format(*tile.colour)
+            + f"({tile.x * width:.3f},{tile.y}) rectangle +({width:.3f},1);"
+            for tile in self.tiles
+        ]
+        for x, y, label, corner in self._labels(width):
+            style = f"[anchor={corner},scale=0.75]" if corner else ""
+            commands += [rf"\node{style} at ({x:.3f},{y:.3f}) {{{latex.sentence(label, 'en', math.inf)}}};"] * bool(
+                label
+            )
+        for ends in self._arrows(width):
+            tail, head = (f"({x:.3f},{y:.3f})" for x, y in ends)
+            commands.append(rf"\fill {tail} circle (2pt);" if tail == head else rf"\draw[->,thick] {tail} -- {head};")
+        return tikz_picture("x=46pt,y=46pt", commands)
+
+    @cached_property
+    def figure(self) -> Any:
+        """matplotlib's own figure, to adjust before saving."""
+        lengths = [[cell_len(text.sentence(label)) for label in (t.centre, t.mark, t.note)] for t in self.tiles]
+        width = max(1, *(max(0.105 * centre + 0.5, 0.17 * max(small)) for centre, *small in lengths))
+        across, up = (max(t.x for t in self.tiles) + 1) * width, max(t.y for t in self.tiles) + 1
+        figure = new_figure(0.8 * across + 0.1, 0.8 * up + 0.1)
+        axes = figure.subplots()
+        axes.set(xlim=(0, across), ylim=(0, up))
+        axes.set_axis_off()
+        self._paint(axes, width)
+        set_literally(figure)
+        return figure
+
+    def _paint(self, axes: Any, width: float) -> None:
+        from matplotlib.patches import FancyArrow, Rectangle
+
+        for tile in self.tiles:
+            fill = [part / 255 for part in tile.colour]
+            axes.add_artist(Rectangle((tile.x * width, tile.y), width, 1, fc=fill, ec="black", clip_on=False))
+        for x, y, label, corner in self._labels(width):
+            if label:
+                height = {"": "center", "north west": "top", "south west": "bottom"}[corner]
+                side, size = ("left", 7.5) if corner else ("center", 10)
+                axes.text(x, y, text.sentence(label), ha=side, va=height, size=size, in_layout=False)
+        for (x, y), (to_x, to_y) in self._arrows(width):
+            if (x, y) == (to_x, to_y):
+                axes.plot(x, y, "ko", markersize=4)
+            else:
+                shape: dict[str, Any] = {"width": 0.012, "head_width": 0.09, "head_length": 0.09, "color": "black"}
+                axes.add_artist(FancyArrow(x, y, to_x - x, to_y - y, length_includes_head=True, **shape))
+
+    def image(self, kind: str = "png") -> bytes:
+        return Plot(self.figure).image(kind)
+
+    def __repr__(self) -> str:
+        return f"<a grid of {len(self.tiles)} cells; use .save(path), .tikz() or .figure>"
+
+
+def draw_grid(result: Any, places: int = 2) -> GridPicture:
+    """The grid of a result: its values to `places` decimals, and an arrow for each best action.
+
+    For a policy's evaluation, the arrows are the actions that it takes, unless it takes them all
+    everywhere. For a model alone, the cells show their states.
+
+    >>> from symbellman import gridworld, optimize
+    >>> picture = draw_grid(optimize(gridworld("S . +1", rewards="entry", gamma=0.9)))
+    >>> "{$0.9$}" in picture.tikz(), picture.tikz().count("[->")
+    (True, 2)
+    """
+    require_count("places", places, 0, 20)
+    mdp = getattr(result, "mdp", result)
+    layout = grid_of(mdp)
+    if sum(map(len, layout.states)) > MAX_CELLS:
+        raise TooLargeError(f"the grid has more cells than the limit of {MAX_CELLS:,} for a picture")
+    if len(getattr(result, "pieces", ())) > 1:
+        raise result.varying("the best policy")
+    values = {s: result.V.exact[s] for s in mdp.states if s in result.V} if hasattr(result, "V") else {}
+    if long := [value for value in values.values() if not is_number(value) and size_of(value) > _SHORT_FORMULA]:
+        raise SymbellmanError(f"the formulas are too long for cells; give {listed(symbols_in(long))} a value first")
+    centres = {state: _value(value, places, mdp.spelling.decimals) for state, value in values.items()}
+    centres = centres or {state: Label(str(state)) for state in mdp.states}
+    return GridPicture(list(_tiles(layout, centres, _colours(values), _actions(result, mdp))))
+
+
+def grid_of(mdp: object) -> Layout:
+    if not isinstance(mdp, MDP) or mdp.layout is None:
+        raise SymbellmanError("only a grid can be drawn as one; build the model from a map, or give it a layout")
+    return mdp.layout
+
+
+def _value(value: Scalar, places: int, decimals: bool) -> Term:
+    return rounding(value, places)[1] if is_number(value) else textbook(value, decimals)
+
+
+def _actions(result: Any, mdp: MDP) -> Mapping[State, Collection[Action]]:
+    if hasattr(result, "V") and (best := getattr(result, "actions", None)):
+        return dict(best)
+    taken: Mapping[State, Collection[Action]] = getattr(getattr(result, "policy", None), "weights", {})
+    is_selective = any(len(actions) < len(mdp.actions[state]) for state, actions in taken.items())
+    return taken if is_selective else {}
+
+
+def _colours(values: Mapping[State, Scalar]) -> dict[State, Colour]:
+    """From white at 0 to green or red at the largest value."""
+    numbers = (
+        {state: to_float(value) for state, value in values.items()} if all(map(is_number, values.values())) else {}
+    )
+    largest = max(map(abs, numbers.values()), default=0) or 1
+    return {
+        state: tuple(round(255 + (full - 255) * abs(x) / largest) for full in (_GAIN if x > 0 else _LOSS))
+        for state, x in numbers.items()
+    }
+
+
+def _tiles(
+    layout: Layout,
+    centres: Mapping[State, Term],
+    colours: Mapping[State, Colour],
+    actions: Mapping[State, Collection[Action]],
+) -> Iterator[_Tile]:
+    for y, (states, marks) in enumerate(zip(reversed(layout.states), reversed(layout.marks), strict=True)):
+        for x, (state, mark) in enumerate(zip(states, marks, strict=True)):
+            moves, others = layout.split(actions.get(state, ()))
+            colour = _WALL if mark == WALL else colours.get(state, (255, 255, 255))
+            note = [Label(str(action)) for action in others if action is not None]
+            yield _Tile(x, y, colour, centres.get(state, ""), "" if mark in (OPEN, WALL) else Label(mark), note, moves)
