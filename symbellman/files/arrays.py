@@ -13,7 +13,7 @@ from symbellman.exact.signs import to_float
 from symbellman.files.matrices import Matrix, dense, is_sparse_stack, matrix, stack
 from symbellman.model.chain import one_step
 from symbellman.model.labels import Action, State, place
-from symbellman.model.mdp import MDP, Outcome
+from symbellman.model.mdp import MDP, Outcome, terminal_states
 from symbellman.model.policy import require_mdp
 
 LAYOUTS = ("pymdptoolbox", "quantecon")
@@ -91,6 +91,8 @@ def _rewards(R: Any, count: int, size: int, by_action: bool) -> Any:
 
 
 def _labels(given: Sequence[Any] | None, count: int, kind: str) -> list[Any]:
+    if not isinstance(given, Iterable | None):
+        raise SymbellmanError(f"{kind} is {given!r}; it must be a list of {count} names")
     labels = list(range(count) if given is None else given.tolist() if isinstance(given, np.ndarray) else given)
     if len(labels) != count or len(set(map(str, labels))) != count:
         raise SymbellmanError(f"the arrays have {count} {kind}, but the names are {listed(labels)}; name each once")
@@ -98,7 +100,7 @@ def _labels(given: Sequence[Any] | None, count: int, kind: str) -> list[Any]:
 
 
 def _model(choices: Iterable[tuple[Any, ...]], states: list[State], terminal: Iterable[State], gamma: object) -> MDP:
-    ends = dict.fromkeys([terminal] if isinstance(terminal, str | int) else terminal)
+    ends = dict.fromkeys(terminal_states(terminal))
     for state in ends:
         require_choice("a terminal state", state, states)
     rows = []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from symbellman.errors import SymbellmanError, TooLargeError
 from symbellman.files.problems import read_problem
+from symbellman.model.mdp import terminal_states
 from symbellman.model.problem import Problem
 
 MAX_FILE_BYTES = 64 << 20
@@ -46,7 +47,7 @@ def load(path: str | os.PathLike[str], *, gamma: str | None = None, terminal: Co
     """
     if not isinstance(path, str | os.PathLike):
         raise SymbellmanError(f"load takes a file's path, not a {type(path).__name__}")
-    ends = [terminal] if isinstance(terminal, str) else list(map(str, terminal))
+    ends = list(map(str, terminal_states(terminal)))
     text, suffix = read_text(path), Path(path).suffix.lower()
     if suffix in TABLE_SUFFIXES and not (suffix == ".txt" and _SECTION.search(text)):
         from symbellman.files.tables import read_table_problem

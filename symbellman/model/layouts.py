@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -77,7 +77,7 @@ def layout_of(
     moves: Mapping[Action, str] | None = None,
 ) -> Layout:
     """A checked layout. Without `marks`, a cell with no state is a wall."""
-    if not isinstance(states, Sequence) or not all(isinstance(row, list | tuple | range) for row in states):
+    if not isinstance(states, Sequence) or not all(map(_is_row, states)):
         raise SymbellmanError(f"the layout is {shortened(repr(states))}; it must be rows of states", ("layout",))
     check_rectangular(states, "layout")
     marks = marks or [[WALL if state is None else OPEN for state in row] for row in states]
@@ -87,6 +87,10 @@ def layout_of(
         if not move_named(direction):
             raise SymbellmanError(f"there is no move {direction!r}; {suggestion(direction, MOVES)}", ("layout",))
     return Layout(tuple(map(tuple, states)), tuple(map(tuple, marks)), dict(moves or {}))
+
+
+def _is_row(row: object) -> bool:
+    return isinstance(row, list | tuple | range) and all(isinstance(state, Hashable) for state in row)
 
 
 def check_rectangular(rows: Sequence[Sequence[object]], what: str) -> None:

@@ -67,7 +67,7 @@ class MDP(Displayed):
     ) -> None:
         read = Reader(spelling)
         discount = read.discount(gamma)
-        ends = _terminal_states(terminal)
+        ends = terminal_states(terminal)
         self._freeze(_read_rows(rows, ends, read), ends, discount, read.spelling)
         check_distinct_text(self.states, "states")
         check_distinct_text({action: None for actions in self.dynamics.values() for action in actions}, "actions")
@@ -188,7 +188,8 @@ def merged(outcomes: Iterable[Outcome]) -> dict[tuple[State, Scalar], Scalar]:
     return law
 
 
-def _terminal_states(terminal: Iterable[State] | None) -> tuple[State, ...]:
+def terminal_states(terminal: Iterable[State] | None) -> tuple[State, ...]:
+    """The states in a user's `terminal`: one name, or any collection."""
     try:
         states = [terminal] if isinstance(terminal, str) else [] if terminal is None else terminal
         return tuple(dict.fromkeys(sorted(states, key=str) if isinstance(states, set | frozenset) else states))

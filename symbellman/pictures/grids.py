@@ -18,6 +18,7 @@ from symbellman.formats import latex, text
 from symbellman.model.labels import Action, State
 from symbellman.model.layouts import MOVES, OPEN, WALL, Layout, Move
 from symbellman.model.mdp import MDP
+from symbellman.model.problem import Problem
 from symbellman.pictures.base import Picture, tikz_picture
 from symbellman.pictures.lettering import set_literally, tex_width
 from symbellman.pictures.plots import Plot, new_figure
@@ -131,7 +132,11 @@ def draw_grid(result: Any, places: int = 2) -> GridPicture:
     (True, 2)
     """
     require_count("places", places, 0, 20)
-    mdp = getattr(result, "mdp", result)
+    if not isinstance(result, MDP | Problem) and (isinstance(result, Mapping) or not hasattr(result, "V")):
+        raise SymbellmanError(
+            f"draw_grid takes a model or a whole result with state values, not a {type(result).__name__}"
+        )
+    mdp: Any = getattr(result, "mdp", result)
     layout = grid_of(mdp)
     if sum(map(len, layout.states)) > MAX_CELLS:
         raise TooLargeError(f"the grid has more cells than the limit of {MAX_CELLS:,} for a picture")
