@@ -28,7 +28,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def command(
-    commands: Commands, name: str, run: Callable[[Arguments], int], description: str, problem: bool = True
+    commands: Commands, name: str, run: Callable[[Arguments], object], description: str, problem: bool = True
 ) -> Any:
     """Add a command with the shared options; returns the group for its own."""
     parser = commands.add_parser(name, help=description, description=f"{description[0].upper()}{description[1:]}.")
@@ -55,8 +55,8 @@ def command(
     return own
 
 
-def add_policy(group: Any, name: str = "--policy", description: str = "in place of the problem's policy") -> None:
-    group.add_argument(name, help=f"{description}: uniform, symbolic, '{{s0: a1}}' or a YAML file")
+def add_policy(group: Any, description: str = "in place of the problem's policy") -> None:
+    group.add_argument("--policy", help=f"{description}: uniform, symbolic, '{{s0: a1}}' or a YAML file")
 
 
 def add_selection(group: Any) -> None:

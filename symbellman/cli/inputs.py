@@ -1,7 +1,6 @@
 """From a command's arguments to the problem, the policy and the values of symbols."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from os.path import exists
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from symbellman.model.policy import Policy, PolicyLike, policy_for
 from symbellman.model.problem import Problem
 from symbellman.model.results import Result
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Result)
 _BLACKBOARD_STATES = 10
 _BLACKBOARD_SYMBOLS = 6
@@ -35,23 +35,26 @@ def settings(arguments: Arguments) -> dict[str, str]:
     return values
 
 
-def open_problem(arguments: Arguments) -> tuple[Problem, dict[str, str]]:
-    """The problem, and the values to put in: its own `at`, overridden by --set.
+def open_problem(arguments: Arguments, free: str | None = None) -> tuple[Problem, dict[str, str]]:
+    """The problem, and the values to put in: its own `at`, overridden by --set. `free` stays a symbol.
 
     A discount that the problem fixes is replaced by that of --set when the problem is read.
     """
     name, values = arguments.problem, settings(arguments)
+    if free is not None and known_name(free, values):
+        raise SymbellmanError(f"--set fixes {free!r}, but it is the parameter; leave it out")
+    gamma = "gamma" if free is not None and known_name(free, ["gamma"]) else values.get("gamma")
     if exists(name):
-        problem = load(name, gamma=values.get("gamma"))
+        problem = load(name, gamma=gamma)
     elif name in example_names():
-        problem = example(name, gamma=values.get("gamma"))
+        problem = example(name, gamma=gamma)
     else:
         advice = suggestion(name, example_names())
         advice = advice if advice.endswith("?") else "`symbellman examples` lists the examples"
         raise SymbellmanError(f"there is no file or example {name!r}; {advice}")
     if problem.gamma is not None:
         values.pop("gamma", None)
-    kept = {name: value for name, value in problem.at.items() if known_name(name, values) is None}
+    kept = {name: value for name, value in problem.at.items() if known_name(name, [*values, free or ""]) is None}
     return problem, kept | values
 
 
@@ -75,6 +78,11 @@ def typed_table(text: str, option: str) -> dict[str, str]:
     return table
 
 
+def typed_values(text: str | None, option: str) -> object:
+    """One number for all states, or a table of them."""
+    return typed_table(text, option) if text is not None and (":" in text or exists(text)) else text
+
+
 def typed_policy(text: str | None, option: str, default: PolicyLike = None) -> PolicyLike:
     if text is None:
         return default
@@ -82,8 +90,8 @@ def typed_policy(text: str | None, option: str, default: PolicyLike = None) -> P
     return policy
 
 
-def model_and_policy(arguments: Arguments) -> tuple[MDP, Policy, dict[str, str]]:
-    problem, values = open_problem(arguments)
+def model_and_policy(arguments: Arguments, free: str | None = None) -> tuple[MDP, Policy, dict[str, str]]:
+    problem, values = open_problem(arguments, free)
     mdp, policy = model_of(problem), typed_policy(arguments.policy, "--policy", problem.policy)
     if policy is None and not all(map(mdp.is_indifferent, mdp.dynamics)):
         raise SymbellmanError(
@@ -120,12 +128,30 @@ def derived_then_set(compute: Callable[[MDP, Policy], R], mdp: MDP, policy: Poli
             pass
         else:
             return general.at(values)
-    given = read_assignment(values, {*mdp.symbols, *policy.symbols}, Reader())
-    return replace(compute(*fixed(mdp, policy, values)), assignment=given)
+    return _noting(compute(*fixed(mdp, policy, values)), values, {*mdp.symbols, *policy.symbols})
 
 
-def model_and_values(arguments: Arguments) -> tuple[MDP, dict[str, str]]:
-    problem, values = open_problem(arguments)
+def _noting(result: T, values: dict[str, str], symbols: Collection[str]) -> T:
+    """The result, marked with the values that went into its model so that its write-up can state them."""
+    if not values or not isinstance(result, Result):
+        return result
+    return result.noting(read_assignment(values, symbols, Reader()))
+
+
+def on_model(arguments: Arguments, compute: Callable[..., T], free: str | None = None) -> T:
+    """`compute(mdp)`, with the values put in first."""
+    mdp, values = model_and_values(arguments, free)
+    return _noting(compute(mdp.at(values) if values else mdp), values, mdp.symbols)
+
+
+def on_policy(arguments: Arguments, compute: Callable[..., T], free: str | None = None) -> T:
+    """`compute(mdp, policy)`, with the values put in first."""
+    mdp, policy, values = model_and_policy(arguments, free)
+    return _noting(compute(*fixed(mdp, policy, values)), values, {*mdp.symbols, *policy.symbols})
+
+
+def model_and_values(arguments: Arguments, free: str | None = None) -> tuple[MDP, dict[str, str]]:
+    problem, values = open_problem(arguments, free)
     mdp = model_of(problem)
     return mdp, relevant(values, problem, mdp.symbols)
 

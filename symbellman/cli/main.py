@@ -8,7 +8,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from symbellman.cli import commands as command_package
-from symbellman.cli.arguments import Parser
+from symbellman.cli.arguments import Arguments, Parser
 from symbellman.errors import SymbellmanError
 
 
@@ -25,6 +25,15 @@ def build_parser() -> Parser:
     return parser
 
 
+def _finish(outcome: object, arguments: Arguments) -> int:
+    """A command gives a result to report, or else the exit status of its own output."""
+    if isinstance(outcome, int):
+        return outcome
+    from symbellman.cli.outputs import report
+
+    return report(outcome, arguments)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit 0 on success, 1 when a check fails, 2 on bad input and 130 on Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
@@ -35,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from symbellman.cli.progress import progress_bar
 
         with progress_bar():
-            status: int = arguments.run(arguments)
+            status = _finish(arguments.run(arguments), arguments)
         sys.stdout.flush()
     except SymbellmanError as error:
         print(f"symbellman: error: {error}", file=sys.stderr)

@@ -140,6 +140,13 @@ class Board:
             return self.number(value)
         return decimal if sign == "=" else Relation(Glyph(""), ((sign, decimal),))
 
+    def figure(self, value: Scalar) -> Term:
+        """A value for a table with room for both forms, as in 10/11 ≈ 0.9091."""
+        if is_number(value) and size_of(value) > _SHORT_NUMBER:
+            return self.cell(value)
+        chain = self.rounded(Relation(self.number(value)), value)
+        return chain if chain.links else chain.first
+
     def values(self, name: Callable[[Any], Quantity], table: Mapping[Any, Scalar], keys: Collection[Any]) -> None:
         """One line `name = value` for each key."""
         self.show(self.ending(name(key), table[key]) for key in self.some(keys))

@@ -40,7 +40,7 @@ _SHARED = Phrase(
 )
 _PASSED = Phrase("Passed: every value is within its margin.", "检验通过：所有价值的偏差都在容差之内。")
 _FAILED = Phrase(
-    "Failed, with {failed} of {count} values outside the margin. Correct values fail at most once in {calls} runs.",
+    "Failed. Values outside their margins: {failed} of {count}. Correct values fail at most once in {calls} runs.",
     "检验未通过：共检验 {count} 项，其中 {failed} 项超出容差。若各价值均正确，出现这种情况的概率不超过 1/{calls}。",
 )
 _POWER = Phrase(

@@ -62,11 +62,12 @@ def summarize(
 
 def to_data(result: object) -> dict[str, Any]:
     """The answer as JSON-ready data, its values as strings that sympy reads."""
-    _load_topic(result)
+    load_topic(result)
     return registry.data(result)
 
 
-def _load_topic(result: object) -> None:
+def load_topic(result: object) -> None:
+    """Import the module that writes this result up."""
     if not isinstance(result, Displayed):
         raise SymbellmanError(
             f"a {type(result).__name__} has no derivation; pass a whole result, such as evaluate(mdp, policy), "
@@ -76,7 +77,7 @@ def _load_topic(result: object) -> None:
 
 
 def _board(result: Any, lang: str, notation: str, numbers: str, places: int, options: dict[str, Any]) -> Board:
-    _load_topic(result)
+    load_topic(result)
     require_choice("lang", lang, LANGUAGES)
     require_choice("notation", notation, NOTATIONS)
     require_choice("numbers", numbers, NUMBERS)

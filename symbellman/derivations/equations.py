@@ -4,7 +4,7 @@ from typing import Any
 
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
-from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.registry import data, register
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import equation
 from symbellman.solvers.equations import Equations
@@ -25,14 +25,7 @@ def _write(result: Equations, board: Board, with_general: bool) -> None:
     board.show(equation(writer.name(key), writer.written(key, writer.name)) for key in board.some(keys))
 
 
-@summary.register
-def _summary(result: Equations, board: Board) -> None:
-    _write(result, board, with_general=False)
-
-
-@working.register
-def _working(result: Equations, board: Board) -> None:
-    _write(result, board, with_general=True)
+register(Equations, _write)
 
 
 @data.register

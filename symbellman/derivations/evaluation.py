@@ -1,12 +1,13 @@
 """Policy evaluation, written up."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from operator import attrgetter
 from typing import Any
 
 from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
+from symbellman.derivations.grids import show_grid
 from symbellman.derivations.matrices import matrix_working
 from symbellman.derivations.notation import a, label, pi, s, s_next
 from symbellman.derivations.points import (
@@ -23,7 +24,9 @@ from symbellman.derivations.registry import data, summary, working
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import equation
 from symbellman.errors import SymbellmanError
-from symbellman.exact.scalars import size_of
+from symbellman.exact.forms import rounding
+from symbellman.exact.scalars import Scalar, size_of
+from symbellman.exact.signs import is_number
 from symbellman.model.labels import State
 from symbellman.model.mdp import MDP
 from symbellman.solvers.evaluation import Evaluation
@@ -40,6 +43,7 @@ _ONE_STEP = Phrase(
 )
 _EACH_ACTION = Phrase("With the state values found above:", "代入上面求得的状态价值：")
 _TABLE_UP_TO = 150
+SHORT_FORMULA = 30
 
 
 def _writer(board: Board, result: Evaluation) -> Writer:
@@ -58,13 +62,25 @@ def chosen_table(board: Board, mdp: MDP) -> str:
     return of
 
 
+def grid_suffices(
+    board: Board, mdp: MDP, values: Mapping[State, Scalar], states: Collection[State], actions: Any = None
+) -> bool:
+    """Show a grid model's values as a grid, and say whether that makes a list of them needless."""
+    if len(states) < len(mdp.dynamics) or not show_grid(board, mdp, values, actions):
+        return False
+    if not all(map(is_number, values.values())):
+        return all(size_of(value) <= SHORT_FORMULA for value in values.values())
+    return board.is_bounded or all(rounding(value, board.places)[0] == "=" for value in values.values())
+
+
 @summary.register
 def _summary(result: Evaluation, board: Board) -> None:
     of, states = chosen_table(board, result.mdp), board.chosen_state(result.mdp.states) or result.mdp.dynamics
     board.heading(STATE_VALUES if of == "V" else ACTION_VALUES)
     found, writer = stages(board, result, attrgetter("values")), _writer(board, result)
     keys = states if of == "V" else pairs_of(result.mdp, states)
-    show_answers(board, found, writer.V if of == "V" else writer.Q, attrgetter(of), keys)
+    if of == "Q" or not grid_suffices(board, result.mdp, result.values, states) or found.point:
+        show_answers(board, found, writer.V if of == "V" else writer.Q, attrgetter(of), keys)
     state_conditions(board, found.general.ranges)
 
 
@@ -87,7 +103,8 @@ def _working(result: Evaluation, board: Board) -> None:
         action_working(board, writer, general.values, general.Q.exact, pairs)
     board.heading(RESULT)
     name, keys = (writer.Q, pairs) if pairs else (writer.V, states)
-    _value_table(board, found, writer, of, keys)
+    if of == "Q" or len(states) < len(general.mdp.dynamics) or not show_grid(board, general.mdp, general.values):
+        _value_table(board, found, writer, of, keys)
     state_conditions(board, general.ranges)
     show_substitution(board, found, name, attrgetter(of), keys)
 

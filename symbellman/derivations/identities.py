@@ -1,14 +1,13 @@
 """The formula sheet: the general identities, for no model in particular."""
 
 from symbellman.derivations.board import Board
-from symbellman.derivations.notation import NOTATIONS, STAR, Notation, a, gamma, indexed, k, pi, s, s_next, t
+from symbellman.derivations.notation import NOTATIONS, STAR, Notation, a, assign, gamma, indexed, k, pi, s, s_next, t
 from symbellman.document.blocks import LANGUAGES, Phrase
 from symbellman.document.terms import (
     ONE,
     ZERO,
     Bracket,
     Glyph,
-    Number,
     Operator,
     Relation,
     Script,
@@ -57,23 +56,20 @@ G, S, A = (indexed(letter, t) for letter in "GSA")
 N, M, V = (call(Symbol(letter), s) for letter in "NMV")
 
 
-def assign(left: Term, right: Term) -> Relation:
-    return Relation(left, (("←", right),))
-
-
 def return_recursion(notation: Notation) -> Relation:
     return equation(G, notation.reward(t) + gamma * indexed("G", t + ONE))
 
 
+def return_series(notation: Notation) -> Relation:
+    return equation(G, Operator("Σ", equation(k, ZERO), gamma**k * notation.reward(t + k), Glyph("∞")))
+
+
 def return_expansion(notation: Notation) -> Relation:
-    end, two = Symbol("T"), Number("2")
-    rewards = [
-        indexed("R", t + Number(str(n)) if n else t) for n in range(notation.reward_offset, notation.reward_offset + 3)
-    ]
+    end, rewards = Symbol("T"), [notation.reward(t, later) for later in range(3)]
     last = indexed("R", end if notation.reward_offset else end - ONE)
     return equation(
         G,
-        rewards[0] + gamma * rewards[1] + gamma**two * rewards[2] + Glyph("⋯") + gamma ** (end - ONE - t) * last,
+        rewards[0] + gamma * rewards[1] + gamma**2 * rewards[2] + Glyph("⋯") + gamma ** (end - ONE - t) * last,
     )
 
 
@@ -100,9 +96,8 @@ def _policy_identities(board: Board, notation: Notation) -> None:
     v, q, reward = notation.value("V", pi, s), notation.value("Q", pi, s, a), notation.reward(t)
     in_state, taking = equation(S, s), equation(A, a)
     next_state, next_action = indexed("S", t + ONE), indexed("A", t + ONE)
-    series = Operator("Σ", equation(k, ZERO), gamma**k * notation.reward(t + k), Glyph("∞"))
     board.heading(_RETURN)
-    board.say(_RETURN_IS, equation(G, series), return_recursion(notation))
+    board.say(_RETURN_IS, return_series(notation), return_recursion(notation))
     board.say(_EPISODE(end=Symbol("T")), return_expansion(notation))
     board.heading(_VALUES)
     board.say(_VALUES_ARE, equation(v, _expected(G, in_state)), equation(q, _expected(G, in_state, taking)))
@@ -122,12 +117,7 @@ def _optimal_identities(board: Board, notation: Notation) -> None:
     board.say(_SATISFY, notation.bellman("V", STAR), notation.bellman("Q", STAR))
     ahead = notation.lookahead(notation.value("V", STAR, s_next))
     board.say(_RELATED, equation(q, ahead), equation(v, notation.over("max", a, q)))
-    board.say(_GREEDY, greedy_rule(notation, STAR, q))
-
-
-def greedy_rule(notation: Notation, mark: Term, value: Term) -> Relation:
-    policy = Script(pi, below=mark) if notation.lowered and mark == STAR else Script(pi, above=mark)
-    return equation(call(policy, s), notation.over("argmax", a, value))
+    board.say(_GREEDY, notation.greedy_rule(STAR, q))
 
 
 def _sampling_identities(board: Board, notation: Notation) -> None:

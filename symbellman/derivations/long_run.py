@@ -17,7 +17,7 @@ from symbellman.derivations.points import (
     state_conditions,
     table_data,
 )
-from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.registry import data, register
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import ONE, Operator, Quantity, Script, Symbol, Term, call, equation, sum_of
 from symbellman.exact.scalars import ZERO
@@ -136,10 +136,8 @@ def _balance(result: AverageReward, board: Board) -> None:
         Solver(board, g, written, lambda state: Affine(ZERO, rows[state]), result.values, False).solve(list(rows), rows)
 
 
-summary.register(Occupancy, partial(_occupancy, with_steps=False))
-working.register(Occupancy, partial(_occupancy, with_steps=True))
-summary.register(AverageReward, partial(_average, with_steps=False))
-working.register(AverageReward, partial(_average, with_steps=True))
+register(Occupancy, _occupancy)
+register(AverageReward, _average)
 
 
 @data.register

@@ -8,8 +8,10 @@ from symbellman.document.terms import (
     Bracket,
     Glyph,
     Label,
+    Number,
     Operator,
     Quantity,
+    Relation,
     Script,
     Sum,
     Symbol,
@@ -31,9 +33,13 @@ def label(name: State | Action) -> Term:
     return Label(str(name))
 
 
+def assign(left: Term, right: Term) -> Relation:
+    return Relation(left, (("←", right),))
+
+
 def indexed(letter: str, index: Term | int) -> Term:
     """A letter at a time step, such as Gₜ."""
-    return Script(Symbol(letter), index if isinstance(index, Term) else Label(str(index)))
+    return Script(Symbol(letter), index if isinstance(index, Term) else Number(str(index)))
 
 
 @dataclass(frozen=True)
@@ -68,9 +74,10 @@ class Notation:
         labels = [part for part in key if part is not None] if by_action else [key]
         return Quantity(call(self.head(letter, mark, minor=mark == pi), *map(label, labels)), (letter, key))
 
-    def reward(self, time: Term) -> Term:
-        """The reward for the action at `time`."""
-        return indexed("R", time + ONE if self.reward_offset else time)
+    def reward(self, time: Term, later: int = 0) -> Term:
+        """The reward for the action taken `later` steps after `time`."""
+        shift = later + self.reward_offset
+        return indexed("R", time + Number(str(shift)) if shift else time)
 
     def over(self, sign: str, variable: Term, body: Term) -> Term:
         """A sum or maximum over all actions or states."""
@@ -93,6 +100,18 @@ class Notation:
         if mark == STAR:
             return self.over("max", action, Bracket(body, "{}") if isinstance(body, Sum) else body)
         return self.over("Σ", action, call(pi, action, given=[state]) * body)
+
+    @property
+    def discounted(self) -> Term:
+        return Relation(gamma, (("<", ONE),))
+
+    @property
+    def no_better_action(self) -> Term:
+        return Relation(self.value("Q", pi, s, a), (("≤", self.value("V", pi, s)),))
+
+    def greedy_rule(self, mark: Term, value: Term) -> Term:
+        policy = Script(pi, below=mark) if self.lowered and mark == STAR else Script(pi, above=mark)
+        return equation(call(policy, s), self.over("argmax", a, value))
 
     def bellman(self, of: str, mark: Term, joint: bool = False, has_actions: bool = True) -> Term:
         """The general expectation equation, or optimality equation, for V or Q."""

@@ -1,5 +1,6 @@
 """The three things that a topic module can say about a type of result."""
 
+from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
 
@@ -22,3 +23,9 @@ def working(result: object, board: Board) -> None:
 def data(result: object) -> dict[str, Any]:
     """The answer as JSON-ready data, its values as strings that sympy reads."""
     raise NotImplementedError(type(result))
+
+
+def register(kind: type, write: Callable[[Any, Board, bool], None]) -> None:
+    """Register one function that writes the summary, or with its last argument true the working."""
+    summary.register(kind, lambda result, board: write(result, board, False))
+    working.register(kind, lambda result, board: write(result, board, True))

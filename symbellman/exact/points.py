@@ -10,9 +10,9 @@ from typing import TypeAlias
 from flint import fmpq, fmpz_poly
 
 from symbellman.exact.atoms import root_between
-from symbellman.exact.polynomials import dense
-from symbellman.exact.roots import halved, isolate, root_bound, sign_changes
-from symbellman.exact.scalars import ZERO, Ratio, Scalar
+from symbellman.exact.polynomials import dense, sparse
+from symbellman.exact.roots import Root, halved, isolate, root_bound, sign_changes
+from symbellman.exact.scalars import ZERO, Ratio, Scalar, names_in, polynomial
 
 Polynomial: TypeAlias = fmpz_poly
 
@@ -32,6 +32,14 @@ class Point:
     @cached_property
     def value(self) -> Scalar:
         return root_between(self.poly, self.low, self.high)
+
+    @property
+    def has_short_form(self) -> bool:
+        """Whether the value is a rational or is written with a square root."""
+        return all(isinstance(name, Root) and name.radicand for name in names_in([self.value]))
+
+    def polynomial_in(self, name: str) -> Scalar:
+        return polynomial((name,), sparse(self.poly))
 
     def is_root_of(self, poly: fmpz_poly) -> bool:
         return poly.gcd(self.poly).degree() > 0

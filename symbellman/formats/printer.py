@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 
 from symbellman.document.letters import GREEK, POLICY_SYMBOL, split_index
 from symbellman.document.terms import (
+    ONE,
+    ZERO,
     Bracket,
     Fraction,
     Function,
@@ -105,7 +107,7 @@ class Printer(ABC):
         previous = None
         for factor in _flattened(factors):
             if previous is not None:
-                needs_dot = isinstance(factor, Negative) or is_long_name(previous) or self.needs_dot(previous, factor)
+                needs_dot = isinstance(factor, Negative) or _needs_parting(previous) or self.needs_dot(previous, factor)
                 found.append(self.glyph("·" if needs_dot else "", depth + 1))
             previous = Bracket(factor) if _is_loose(factor) or self.wraps_factor(factor) else factor
             found += self.pieces(previous, depth + 1)
@@ -194,6 +196,11 @@ def _is_plain_number(term: Term) -> bool:
 
 def _flattened(factors: tuple[Term, ...]) -> list[Term]:
     return [part for f in factors for part in (_flattened(f.factors) if isinstance(f, Product) else [f])]
+
+
+def _needs_parting(term: Term) -> bool:
+    """0V and 1V read badly, and a word would run into what follows."""
+    return term in (ZERO, ONE) or is_long_name(term)
 
 
 def is_long_name(term: Term) -> bool:

@@ -51,7 +51,7 @@ class TextPrinter(Printer):
 
     def needs_dot(self, left: Term, right: Term) -> bool:
         first = unpowered(right)
-        if isinstance(first, Number) or isinstance(left, Function):
+        if isinstance(first, Number) or isinstance(left, Function) or _is_extremum(first):
             return True
         if isinstance(first, Sum | Fraction | Bracket | Operator) or isinstance(left, Number):
             return False
@@ -121,6 +121,10 @@ class TextPrinter(Printer):
         sides = ["[]"] if len(lines) == 1 else ["⎡⎤", *["⎢⎥"] * (len(lines) - 2), "⎣⎦"]
         text = "\n".join(side[0] + line + side[1] for side, line in zip(sides, lines, strict=True))
         return [Piece(text, cell_len(lines[0]) + 2)]
+
+
+def _is_extremum(term: Term) -> bool:
+    return isinstance(term, Function | Operator) and "max" in (term.name if isinstance(term, Function) else term.sign)
 
 
 def _padded(text: str, width: int) -> str:

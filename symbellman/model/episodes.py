@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from symbellman.document.display import Displayed
 from symbellman.errors import SymbellmanError, located, shortened
 from symbellman.exact.atoms import Substitution
 from symbellman.exact.reading import Reader, Spelling
-from symbellman.exact.scalars import Scalar
+from symbellman.exact.scalars import Ratio, Scalar
 from symbellman.model.episode_lines import read_line
 from symbellman.model.labels import Action, State
 
@@ -69,9 +70,27 @@ class Episode(Displayed):
         """(state, action, reward), with sympy expressions for the rewards."""
         return list(zip(self.states, self.actions, map(self.spelling.expression, self.rewards), strict=True))
 
+    @property
+    def path(self) -> tuple[State, ...]:
+        """The states, with the one in which it was cut off."""
+        return self.states if self.final_state is None else (*self.states, self.final_state)
+
+    @property
+    def formulas(self) -> list[Ratio]:
+        """The rewards that are not plain numbers."""
+        return [reward for reward in self.rewards if type(reward) is Ratio]
+
+    def ending_in(self, terminal: Collection[State]) -> Episode:
+        """The episode, ended and not cut off if it stops in one of these states."""
+        if self.final_state not in terminal:
+            return self
+        episode = copy(self)
+        vars(episode).update(final_state=None, final_action=None)
+        return episode
+
     def substituted(self, put: Substitution) -> Episode:
-        episode = object.__new__(Episode)
-        vars(episode).update(vars(self), rewards=tuple(map(put, self.rewards)))
+        episode = copy(self)
+        vars(episode).update(rewards=tuple(map(put, self.rewards)))
         return episode
 
     def __len__(self) -> int:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from symbellman.document.display import Displayed
@@ -43,4 +44,10 @@ class Result(Displayed):
         if not assignment:
             return self
         with located("at " + ", ".join(f"{name} = {brief(value)}" for name, value in assignment.items())):
-            return replace(self.recomputed(assignment, read.spelling), origin=self, assignment=assignment)
+            return self.recomputed(assignment, read.spelling).noting(assignment, origin=self)
+
+    def noting(self, assignment: Mapping[str, Scalar], origin: Result | None = None) -> Self:
+        """A copy that says which values went into it."""
+        result = copy(self)
+        vars(result).update(origin=origin, assignment=assignment)
+        return result

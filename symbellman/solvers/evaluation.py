@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from symbellman.backups.bellman import EXACT
-from symbellman.backups.systems import System
 from symbellman.exact.conditions import Range
 from symbellman.exact.reading import Spelling
 from symbellman.exact.scalars import ZERO, Scalar, name_order
@@ -94,9 +93,9 @@ def evaluate(mdp: MDP, policy: PolicyLike = None) -> Evaluation:
     return Evaluation(mdp, checked, chain, solution.determinants, values)
 
 
-def action_values(mdp: MDP, values: Mapping[State, Scalar]) -> Lazy:
-    """Q(s, a), one step ahead of the state values."""
+def action_values(mdp: MDP, values: Mapping[State, Scalar], states: Iterable[State] = ()) -> Lazy:
+    """Q(s, a), one step ahead of the state values, for some states or else for all."""
     return Lazy(
-        System(mdp, None, "Q").keys,
+        [(state, action) for state in states or mdp.dynamics for action in mdp.dynamics[state]],
         lambda pair: EXACT.action_value(mdp.dynamics[pair[0]][pair[1]], mdp.discount, values.__getitem__),
     )

@@ -94,9 +94,13 @@ class Regimes(ModelResult):
         return self.pieces[0].policy
 
     @property
+    def reaches_undiscounted(self) -> bool:
+        return self.mdp.discount == self.span.subject and self.span.high == 1
+
+    @property
     def blackwell(self) -> Piece:
         """The optimum for every γ close enough to 1."""
-        if self.mdp.discount != self.span.subject or self.span.high != 1:
+        if not self.reaches_undiscounted:
             raise SymbellmanError("the Blackwell-optimal policy is the last piece in γ; ask for γ up to 1")
         return self.pieces[-1]
 

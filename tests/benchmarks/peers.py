@@ -84,5 +84,5 @@ def storm_optimal(workload, gamma):
     import stormpy
 
     program, properties = _storm_program("mdp", workload, gamma, None)
-    model = stormpy.build_sparse_exact_model(program, properties)
+    model = stormpy.build_sparse_exact_model_with_options(program, stormpy.BuilderOptions([properties[0].raw_formula]))
     return lambda: stormpy.model_checking(model, properties[0], only_initial_states=False)

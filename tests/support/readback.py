@@ -7,7 +7,7 @@ import sympy
 _LOWERED = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RELATION = re.compile(r" ?([=≈<>≤≥←]) ?")
-_GENERAL = re.compile(r"Σ|\\sum|max_|max _|⋯|\\cdots|[⎡⎢⎣]|\\begin|ₜ|_t\b|_\{t|[(, ][sa]['′]?[,)]")
+_GENERAL = re.compile(r"Σ|\\sum|max_|max _|⋯|\\cdots|[⎡⎢⎣]|\\begin|[ₜₖ]|_k|_t\b|_\{t|[(, ][sa]['′]?[,)]")
 
 
 def text_equations(text):
@@ -52,6 +52,10 @@ def _from_latex(line):
         "gamma": "γ",
         "alpha": "α",
         "mu": "μ",
+        "rho": "ρ",
+        "lambda": "λ",
+        "delta": "δ",
+        "varepsilon": "ε",
         "approx": "≈",
         "cdot": "*",
         "times": "*",
@@ -68,7 +72,7 @@ def _from_latex(line):
 
 def value(side, known):
     """`known` maps each name, such as γ or V(s0), to a number."""
-    tokens = re.findall(r"[A-Zdgμ]\([^()]*\)|G[0-9]+|max|[0-9.]+|\S", side)
+    tokens = re.findall(r"[A-Zdgμ][0-9]*\([^()]*\)|[Gρ][0-9]+|max|[0-9.]+|\S", side)
     code = ""
     for before, token in zip(["(", *tokens], tokens, strict=False):
         if token not in "+-*/^)," and before not in [*"+-*/^(,", "max"]:

@@ -14,42 +14,47 @@ def register(commands: Commands) -> None:
     equations = command(commands, "equations", _equations, "write the Bellman equations without solving them")
     add_policy(equations)
     add_selection(equations)
-    equations.add_argument("--optimal", action="store_true", help="the optimality equations")
+    equations.add_argument(
+        "--optimal", action="store_true", help="the optimality equations (default if there is no policy)"
+    )
     occupancy = command(commands, "occupancy", _occupancy, "find the discounted occupancy of each state")
     add_policy(occupancy)
     occupancy.add_argument("--start", required=True, help="a state, or '{s0: 0.5, s1: 0.5}'")
     occupancy.add_argument("--of", choices=("V", "Q"), type=str.upper, help="of states (default) or of actions")
     occupancy.add_argument("--visits", action="store_true", help="leave out the factor 1 - γ")
-    add_policy(command(commands, "average", _average, "find the long-run reward per step"))
+    add_policy(command(commands, "average-reward", _average, "find the long-run reward per step"))
 
 
-def _solve(arguments: Arguments) -> int:
-    from symbellman.cli import inputs, outputs
+def _solve(arguments: Arguments) -> object:
+    from symbellman.cli import inputs
 
-    return outputs.report(inputs.derived_then_set(sb.evaluate, *inputs.model_and_policy(arguments)), arguments)
+    return inputs.derived_then_set(sb.evaluate, *inputs.model_and_policy(arguments))
 
 
-def _equations(arguments: Arguments) -> int:
-    from symbellman.cli import inputs, outputs
+def _equations(arguments: Arguments) -> object:
+    from symbellman.cli import inputs
 
     of, arguments.of = arguments.of or "V", None
-    if arguments.optimal:
-        return outputs.report(sb.optimality_equations(inputs.fixed_model(arguments), of), arguments)
-    return outputs.report(sb.expectation_equations(*inputs.fixed(*inputs.model_and_policy(arguments)), of), arguments)
+    if arguments.optimal or (arguments.policy is None and _lacks_policy(inputs.open_problem(arguments)[0])):
+        return inputs.on_model(arguments, lambda mdp: sb.optimality_equations(mdp, of))
+    return inputs.on_policy(arguments, lambda mdp, policy: sb.expectation_equations(mdp, policy, of))
 
 
-def _occupancy(arguments: Arguments) -> int:
-    from symbellman.cli import inputs, outputs
+def _lacks_policy(problem: "sb.Problem") -> bool:
+    return problem.policy is None and problem.mdp is not None and problem.mdp.has_actions
+
+
+def _occupancy(arguments: Arguments) -> object:
+    from symbellman.cli import inputs
 
     mdp, policy, values = inputs.model_and_policy(arguments)
     start = inputs.typed_start(arguments.start, mdp)
-    result = inputs.derived_then_set(
+    return inputs.derived_then_set(
         lambda *given: sb.occupancy(*given, start=start, normalized=not arguments.visits), mdp, policy, values
     )
-    return outputs.report(result, arguments)
 
 
-def _average(arguments: Arguments) -> int:
-    from symbellman.cli import inputs, outputs
+def _average(arguments: Arguments) -> object:
+    from symbellman.cli import inputs
 
-    return outputs.report(inputs.derived_then_set(sb.average_reward, *inputs.model_and_policy(arguments)), arguments)
+    return inputs.derived_then_set(sb.average_reward, *inputs.model_and_policy(arguments))

@@ -1,0 +1,125 @@
+"""The commands about given rewards and episodes."""
+
+from collections.abc import Callable
+from os.path import exists
+from typing import Any
+
+import symbellman as sb
+from symbellman.cli.arguments import Arguments, Commands, add_selection, command
+from symbellman.errors import SymbellmanError
+
+RANK = 3
+
+
+def register(commands: Commands) -> None:
+    returns = command(commands, "returns", _returns, "find the return at every step of some rewards", problem=False)
+    returns.add_argument("rewards", nargs="+", metavar="REWARD", help="the rewards; or one episode, typed or in a file")
+    returns.add_argument("--then", nargs="+", default=(), metavar="REWARD", help="a tail that repeats for ever")
+    returns.add_argument("--method", choices=("expansion", "recursion"), help="how the working finds them")
+    returns.add_argument("--values", help="estimates for --n and --lambda: '{A: 1, B: 2}' or a YAML file")
+    _add_horizon(returns)
+
+    averages = _episode_command(commands, "monte-carlo", _monte_carlo, "average the returns of episodes")
+    averages.add_argument("--visit", choices=("every", "first"), default="every")
+    averages.add_argument("--method", choices=("batch", "incremental"), help="how the working finds the mean")
+    averages.add_argument("--target", help="with --behavior, the policy to estimate by importance sampling")
+    averages.add_argument("--behavior", help="the policy that made the episodes")
+    averages.add_argument("--weighting", choices=("ordinary", "weighted"), default="ordinary")
+    averages.add_argument("--truncate", action="store_true", help="count a cut-off episode's rewards as its return")
+    td = _episode_command(commands, "td", _td, "update state values by temporal differences")
+    _add_horizon(td)
+    td.add_argument("--trace", choices=("accumulating", "replacing", "forward"), default="accumulating")
+    for name, description in (("sarsa", "SARSA"), ("expected-sarsa", "expected SARSA"), ("q-learning", "Q-learning")):
+        control = _episode_command(commands, name, _control(name), f"update action values by {description}")
+        control.add_argument("--actions", nargs="+", metavar="ACTION", help="the actions of every state, tried or not")
+        if name == "expected-sarsa":
+            control.add_argument("--policy", help="the policy to average over; or use --set epsilon=...")
+    _episode_command(commands, "batch-td", _batch_td, "solve the model that best fits the episodes", is_updated=False)
+
+
+def _episode_command(
+    commands: Commands, name: str, run: Callable[[Arguments], object], description: str, is_updated: bool = True
+) -> Any:
+    group = command(commands, name, run, description, problem=False)
+    group.add_argument("episodes", nargs="+", metavar="EPISODES", help="a problem file, a CSV log, or lines: 'A 0 B 1'")
+    group.add_argument("--terminal", nargs="+", default=(), metavar="STATE", help="states in which a line has ended")
+    add_selection(group)
+    if is_updated:
+        group.add_argument("--initial", help="one number, '{A: 1}', '{A: {go: 1}}' or a YAML file; step: --set alpha=")
+    return group
+
+
+def _add_horizon(group: Any) -> None:
+    group.add_argument("--n", type=int, metavar="N", help="look N steps ahead")
+    group.add_argument("--lambda", dest="lam", metavar="VALUE", help="mix all n-step returns with this λ")
+
+
+def _returns(arguments: Arguments) -> object:
+    from symbellman.cli.experience import Given
+
+    typed = arguments.rewards
+    is_episode = len(typed) == 1 and (exists(typed[0]) or arguments.n is not None or arguments.lam is not None)
+    given = Given(arguments, typed if is_episode else [])
+    if is_episode and len(given.episodes) > 1:
+        raise SymbellmanError(f"{typed[0]} has {len(given.episodes)} episodes; `monte-carlo --steps` shows all returns")
+    lam = arguments.lam or given.take("lambda")
+    if arguments.n is None and lam is None:
+        rewards = given.episodes[0] if is_episode else [part for text in typed for part in text.rstrip(",").split(", ")]
+        return given.finished(sb.returns(rewards, given.gamma, arguments.then))
+    if not is_episode or arguments.then or (arguments.n is not None and lam is not None):
+        raise SymbellmanError("--n or --lambda needs states and no --then: quote one episode, such as 'A 1 B 2'")
+    values = given.table(arguments.values, "--values")
+    compute: Any = sb.lambda_returns if arguments.n is None else sb.n_step_returns
+    return given.finished(compute(given.episodes[0], lam or arguments.n, values, given.gamma))
+
+
+def _given(arguments: Arguments) -> Any:
+    from symbellman.cli.experience import Given
+
+    return Given(arguments, arguments.episodes)
+
+
+def _monte_carlo(arguments: Arguments) -> object:
+    given = _given(arguments)
+    result = sb.monte_carlo(
+        given.episodes,
+        given.gamma,
+        arguments.visit,
+        alpha=given.take("alpha"),
+        initial=given.table(arguments.initial, "--initial"),
+        target=given.policy(arguments.target, "--target", use_own=arguments.behavior is not None),
+        behavior=given.policy(arguments.behavior, "--behavior"),
+        weighting=arguments.weighting,
+        truncate=arguments.truncate,
+    )
+    return given.finished(result)
+
+
+def _td(arguments: Arguments) -> object:
+    given = _given(arguments)
+    options = {
+        "n": 1 if arguments.n is None else arguments.n,
+        "lam": arguments.lam or given.take("lambda"),
+        "trace": arguments.trace,
+    }
+    initial = given.table(arguments.initial, "--initial")
+    return given.finished(sb.td(given.episodes, given.gamma, given.take("alpha"), initial, **options))
+
+
+def _control(name: str) -> Callable[[Arguments], object]:
+    def run(arguments: Arguments) -> object:
+        given = _given(arguments)
+        options = {"actions": arguments.actions or given.problem.mdp}
+        if name == "expected-sarsa":
+            epsilon = given.take("epsilon")
+            options |= {"epsilon": epsilon, "policy": given.policy(arguments.policy, "--policy", use_own=not epsilon)}
+        initial = given.table(arguments.initial, "--initial")
+        method = getattr(sb, name.replace("-", "_"))
+        return given.finished(method(given.episodes, given.gamma, given.take("alpha"), initial, **options))
+
+    return run
+
+
+def _batch_td(arguments: Arguments) -> object:
+    given = _given(arguments)
+    return given.finished(sb.batch_td(given.episodes, given.gamma))

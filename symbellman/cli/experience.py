@@ -1,0 +1,59 @@
+"""From a command's arguments to episodes, and to the numbers that go with them."""
+
+import re
+from collections.abc import Sequence
+from os.path import exists
+from typing import Any
+
+from symbellman.cli import inputs
+from symbellman.cli.arguments import Arguments
+from symbellman.errors import SymbellmanError, located
+from symbellman.exact.reading import known_name
+from symbellman.files.nodes import Node
+from symbellman.model.episodes import Episode
+from symbellman.model.policy import policy_for
+from symbellman.model.problem import Problem
+from symbellman.model.results import Result
+
+
+class Given:
+    """`sources` are one file's name, or typed episodes. Each value of --set is used once."""
+
+    def __init__(self, arguments: Arguments, sources: Sequence[str]) -> None:
+        self.problem, self.values = Problem(), inputs.settings(arguments)
+        terminal = getattr(arguments, "terminal", ())
+        if len(sources) == 1 and (exists(sources[0]) or not re.search(r"[\s,，;]", sources[0].strip())):
+            arguments.problem = sources[0]
+            self.problem, self.values = inputs.open_problem(arguments)
+            if not self.problem.episodes:
+                raise SymbellmanError(f"{sources[0]} has no episodes; add an `episodes` section")
+            self.episodes = [episode.ending_in(terminal) for episode in self.problem.episodes]
+        else:
+            self.episodes = []
+            for number, line in enumerate(sources, 1):
+                with located(f"episode {number}"):
+                    self.episodes.append(Episode(line, terminal=terminal))
+        self.gamma = self.problem.gamma or self.take("gamma")
+
+    def take(self, name: str) -> str | None:
+        """The value given for a name, if any."""
+        typed = known_name(name, self.values)
+        return None if typed is None else self.values.pop(typed)
+
+    def table(self, text: str | None, option: str) -> object:
+        return None if text is None else inputs.typed_structure(text, option, _plain)
+
+    def policy(self, text: str | None, option: str, use_own: bool = False) -> Any:
+        """A typed policy, or the problem's own. With a model, "uniform" and left-out states are filled in."""
+        policy = inputs.typed_policy(text, option, self.problem.policy if use_own else None)
+        return policy if policy is None or self.problem.mdp is None else policy_for(self.problem.mdp, policy)
+
+    def finished(self, result: Result) -> Result:
+        """The result at the values that are left."""
+        return result.at(inputs.relevant(self.values, self.problem, result.symbols))
+
+
+def _plain(node: Node) -> object:
+    if isinstance(node.value, dict):
+        return {key: _plain(entry) for key, entry in node.value.items()}
+    return node.text("a value")

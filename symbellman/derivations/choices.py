@@ -1,0 +1,80 @@
+"""What the write-ups of best actions share: a maximum with its numbers in, and a table of choices."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from symbellman.derivations.bellman import Writer
+from symbellman.derivations.board import Board
+from symbellman.derivations.evaluation import ACTION, STATE, grid_suffices, pairs_of
+from symbellman.derivations.notation import label
+from symbellman.document.blocks import Filling, Phrase
+from symbellman.document.terms import Function, Relation, Term, commas
+from symbellman.exact.scalars import Scalar, size_of
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import MDP
+
+Actions = Mapping[State, tuple[Action, ...]]
+BEST = Phrase("Best actions", "最优动作")
+_SHORT = 150
+
+
+def action_list(actions: Collection[Action]) -> Term:
+    return commas(label("—" if action is None else action) for action in actions)
+
+
+def maximum_line(
+    board: Board,
+    writer: Writer,
+    left: Term,
+    state: State,
+    given: Mapping[State, Scalar],
+    q: Mapping[Any, Scalar],
+    best: Scalar,
+) -> Relation:
+    """left = max{1 + 0.5·2, …} = max{2, …} = best, one step ahead of the `given` values."""
+    line, actions = Relation(left), writer.system.mdp.actions[state]
+    ahead = (o.next_state for outcomes in writer.system.mdp.dynamics[state].values() for o in outcomes)
+    if all(size_of(given[following]) <= _SHORT for following in ahead):
+        line = line.then("=", writer.written(state, lambda following: board.number(given[following])))
+    if len(actions) > 1:
+        line = line.then("=", Function("max", tuple(board.number(q[state, action]) for action in actions)))
+    return board.ending(line, best)
+
+
+def show_choices(
+    board: Board,
+    mdp: MDP,
+    name: Callable[[State], Term],
+    head: Term,
+    values: Mapping[State, Scalar],
+    actions: Actions,
+    states: Collection[State],
+) -> None:
+    """Each state's value and best actions: as a grid if the model is one, and else as a table."""
+    if grid_suffices(board, mdp, values, states, actions):
+        return
+    shown = board.some(states)
+    if mdp.layout is not None and len(states) == len(mdp.dynamics):
+        board.show(board.ending(name(state), values[state]) for state in shown)
+    elif any(size_of(values[state]) > _SHORT // 2 and mdp.symbols for state in shown):
+        board.show(board.ending(name(state), values[state]) for state in shown)
+        board.table([STATE, BEST], ([label(state), action_list(actions[state])] for state in shown))
+    else:
+        header: list[Filling] = [STATE, head, BEST]
+        board.table(header, ([label(s), board.figure(values[s]), action_list(actions[s])] for s in shown))
+
+
+def show_action_values(
+    board: Board, mdp: MDP, head: Term, q: Mapping[Any, Scalar], actions: Actions, states: Collection[State]
+) -> None:
+    header: list[Filling] = [STATE, ACTION, head, Phrase("Best", "最优")]
+    rows = board.some(pairs_of(mdp, states))
+    board.table(header, ([label(s), label(a), board.figure(q[s, a]), "✓" if a in actions[s] else ""] for s, a in rows))
+
+
+def actions_data(actions: Actions) -> dict[str, list[str]]:
+    return {str(state): list(map(str, tied)) for state, tied in actions.items()}
+
+
+def policy_data(policy: Mapping[State, Action]) -> dict[str, str]:
+    return {str(state): str(action) for state, action in policy.items()}

@@ -1,0 +1,70 @@
+"""Episodes on the board, and the parts that the write-ups of estimates share."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any
+
+from symbellman.derivations.board import Board
+from symbellman.derivations.evaluation import ACTION, STATE
+from symbellman.derivations.notation import label, t
+from symbellman.derivations.points import state_given
+from symbellman.derivations.registry import summary
+from symbellman.document.blocks import Filling, Phrase
+from symbellman.document.terms import Number, Symbol, Term, equation
+from symbellman.exact.scalars import variable
+from symbellman.learning.experience import Estimate
+from symbellman.model.episodes import Episode
+
+MOST_LINES = 120
+
+_EPISODE = Phrase("Episode {number}:", "第 {number} 条轨迹：")
+_REWARD = Phrase("Reward", "奖励")
+_CUT_OFF = Phrase("The episode was cut off in {state}.", "该轨迹在 {state} 处被截断。")
+_WITH = Phrase("Here {values}.", "这里 {values}。")
+_AND_SO_ON = Phrase("The rest go the same way.", "其余各步的做法相同。")
+
+
+@summary.register
+def _episode(episode: Episode, board: Board) -> None:
+    has_actions = any(action is not None for action in episode.actions)
+    rows: Iterator[list[Filling]] = (
+        [
+            Number(str(time)),
+            label(episode.states[time]),
+            *[label(episode.actions[time])] * has_actions,
+            board.number(episode.rewards[time]),
+        ]
+        for time in board.some(range(len(episode)))
+    )
+    board.table([t, STATE, *[ACTION] * has_actions, _REWARD], rows)
+    if episode.final_state is not None:
+        board.say(_CUT_OFF(state=label(episode.final_state)))
+
+
+def opening(board: Board, title: Phrase, result: Estimate) -> None:
+    """The heading, and the values of γ and of the rates that are not left as symbols."""
+    board.heading(title)
+    state_given(board, result)
+    experience = result.experience
+    named = {"gamma": experience.gamma, **experience.rates}
+    fixed = {name: value for name, value in named.items() if value != variable(name) and name not in result.assignment}
+    if fixed:
+        board.say(_WITH(values=[equation(Symbol(name), board.number(value)) for name, value in fixed.items()]))
+
+
+def by_episode(board: Board, lines: Iterable[tuple[int, Term]], episodes: int) -> None:
+    """Lines of working under their episode's number, as many as anyone would read."""
+    remaining = iter(lines)
+    for number, group in groupby(islice(remaining, MOST_LINES), key=itemgetter(0)):
+        if episodes > 1:
+            board.say(_EPISODE(number=number + 1))
+        board.show(line for _, line in group)
+    if any(remaining):
+        board.say(_AND_SO_ON)
+
+
+def chosen_keys(board: Board, keys: Collection[Any], by_action: bool) -> Sequence[Any]:
+    """The keys of the one state that the caller asked about, or else all."""
+    states = board.chosen_state(dict.fromkeys(key[0] if by_action else key for key in keys))
+    return [key for key in keys if not states or (key[0] if by_action else key) in states]

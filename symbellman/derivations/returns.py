@@ -1,0 +1,141 @@
+"""Returns, written up: expanded term by term, or by the recursion from the end."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from symbellman.backups.returns import discounted_sum, lambda_target, repeating
+from symbellman.derivations.board import Board
+from symbellman.derivations.episodes import MOST_LINES, by_episode, opening
+from symbellman.derivations.identities import return_expansion, return_recursion, return_series
+from symbellman.derivations.notation import Notation, gamma, indexed, t
+from symbellman.derivations.points import state_conditions
+from symbellman.derivations.registry import data, register
+from symbellman.document.blocks import Phrase
+from symbellman.document.terms import (
+    ONE,
+    Glyph,
+    Number,
+    Quantity,
+    Relation,
+    Script,
+    Symbol,
+    Term,
+    call,
+    equation,
+    sum_of,
+)
+from symbellman.exact.conditions import conditions
+from symbellman.exact.scalars import Scalar
+from symbellman.exact.writing import code
+from symbellman.learning.returns import Returns, final_value, n_step_target
+
+EXPAND_UP_TO = 12
+
+_TITLE = Phrase("Returns", "回报")
+_N_STEP = Phrase("{n}-step returns", "{n} 步回报")
+_LAMBDA = Phrase("{lam}-returns", "{lam} 回报")
+_EXPANSION = Phrase(
+    "The return is the discounted sum of the rewards from that step on:", "回报是从该时刻起各步奖励的折扣和："
+)
+_RECURSION = Phrase("Work backwards from the end, one reward at a time:", "从轨迹末尾开始，逐步向前递推：")
+_BOOTSTRAP = Phrase(
+    "After {n} rewards, or at the end if that comes first, the estimate of the state reached stands in for the rest:",
+    "取 {n} 步奖励（若轨迹先结束则到结束为止），其余部分用所到状态的价值估计代替：",
+)
+_MIXTURE = Phrase(
+    "Each step mixes the next state's estimate with the return that follows, so work backwards from the end:",
+    "每一步都把下一状态的价值估计与其后的回报按比例混合，因此从末尾向前递推：",
+)
+_TAIL = Phrase("The rewards that repeat for ever sum as a geometric series:", "永远重复的那部分奖励构成等比级数：")
+_NUMBERS = Phrase("With the numbers put in:", "代入数值：")
+
+
+def G(time: int) -> Quantity:
+    return Quantity(indexed("G", time), ("G", time))
+
+
+def n_step_formula(notation: Notation, n: int) -> Term:
+    """Rₜ + γRₜ₊₁ + … + γⁿV(Sₜ₊ₙ), for a given n."""
+    rewards = [
+        notation.reward(t, k) if not k else (gamma if k == 1 else gamma**k) * notation.reward(t, k)
+        for k in range(min(n, 3))
+    ]
+    future = (gamma if n == 1 else gamma**n) * call(Symbol("V"), indexed("S", t + Number(str(n))))
+    return sum_of([*rewards, *[Glyph("⋯")] * (n > 3), future])
+
+
+def lambda_formula(notation: Notation) -> Relation:
+    lam = Symbol("lambda")
+    now, following = (Script(Symbol("G"), time, lam) for time in (t, t + ONE))
+    mixture = (ONE - lam) * call(Symbol("V"), indexed("S", t + ONE)) + lam * following
+    return equation(now, notation.reward(t) + gamma * mixture)
+
+
+def return_lines(
+    board: Board, rewards: Sequence[Scalar], discount: Scalar, values: Sequence[Scalar], is_expanded: bool
+) -> Iterator[Term]:
+    """`values` are G₀ to G_T. Expanded lines run forwards, and the recursion backwards."""
+    reading, count = board.reading(), len(rewards)
+    for time in range(count) if is_expanded else reversed(range(count)):
+        if is_expanded:
+            side = discounted_sum(reading, rewards[time:], discount, board.number(values[-1]) if values[-1] else None)
+        else:
+            side = reading.target(rewards[time], discount, board.number(values[time + 1]))
+        yield board.ending(equation(G(time), side), values[time])
+
+
+def _bootstrapped(board: Board, result: Returns) -> Iterator[Term]:
+    episode, experience, reading = result.episode, result.experience, board.reading()
+    table, times = experience.initial, range(len(episode))
+    ahead = [*(table[state] for state in episode.states[1:]), final_value(episode, table)]
+    for time in times if result.n else reversed(times):
+        if result.n:
+            side = n_step_target(
+                episode, time, result.n, experience.gamma, reading, lambda state: board.number(table[state])
+            )
+        else:
+            known = board.number(ahead[time]), board.number(result.values[time + 1])
+            side = lambda_target(reading, episode.rewards[time], experience.gamma, experience.rates["lambda"], *known)
+        yield board.ending(equation(G(time), side), result.values[time])
+
+
+def _steps(result: Returns, board: Board) -> Iterator[Term]:
+    notation, discount, count = board.notation, result.experience.gamma, len(result)
+    if result.n:
+        board.say(_BOOTSTRAP(n=result.n), equation(indexed("G", t), n_step_formula(notation, result.n)))
+    elif result.experience.rates:
+        board.say(_MIXTURE, lambda_formula(notation))
+    if result.n or result.experience.rates:
+        return _bootstrapped(board, result)
+    methods = ("expansion", "recursion") if count <= EXPAND_UP_TO else ("recursion", "expansion")
+    is_expanded = board.option("method", *methods) == "expansion"
+    if is_expanded:
+        board.say(_EXPANSION, return_series(notation) if result.tail else return_expansion(notation))
+    else:
+        board.say(_RECURSION, return_recursion(notation))
+    if any(result.tail):
+        series = repeating(board.reading(), result.tail, discount)
+        board.say(_TAIL, board.ending(equation(G(count), series), result.values[-1]))
+    return return_lines(board, result.episode.rewards, discount, result.values, is_expanded)
+
+
+def _write(result: Returns, board: Board, with_steps: bool) -> None:
+    title = _N_STEP(n=result.n) if result.n else _LAMBDA(lam=Symbol("lambda")) if result.experience.rates else _TITLE
+    opening(board, title, result)
+    if with_steps:
+        lines = _steps(result, board)
+        board.say(_NUMBERS)
+        by_episode(board, ((0, line) for line in lines), 1)
+    if not with_steps or len(result) > MOST_LINES:
+        board.values(G, result.G.exact, range(len(result) + bool(result.tail)))
+    if any(result.tail):
+        discount = result.experience.gamma
+        state_conditions(board, conditions([discount, 1 - discount], [1 - discount]))
+
+
+register(Returns, _write)
+
+
+@data.register
+def _data(result: Returns) -> dict[str, Any]:
+    return {"G": list(map(code, result.values[:-1])), "G_T": code(result.values[-1])}

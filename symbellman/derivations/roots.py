@@ -1,0 +1,43 @@
+"""Algebraic numbers on the board: 10/11 or 1/√10 where that is possible, and otherwise a named root."""
+
+from dataclasses import dataclass, field
+
+from symbellman.derivations.board import Board
+from symbellman.document.blocks import Phrase
+from symbellman.document.letters import split_index
+from symbellman.document.terms import ZERO, Relation, Symbol, Term, equation
+from symbellman.exact.forms import rounding
+from symbellman.exact.points import Point
+
+_ROOT = Phrase("Here {value} is a root of:", "其中 {value} 是下列方程的一个根：")
+_MOST_SHOWN = 3
+
+
+@dataclass
+class PointNames:
+    """Names the roots that have no short form γ₁, γ₂, …, and defines each once."""
+
+    board: Board
+    parameter: str
+    _names: dict[Point, Term] = field(default_factory=dict)
+    _undefined: list[Point] = field(default_factory=list)
+
+    def term(self, point: Point) -> Term:
+        if point.has_short_form:
+            return self.board.number(point.value)
+        if point not in self._names:
+            stem, index = split_index(self.parameter)
+            self._names[point] = Symbol(f"{'x' if index or not stem.isalpha() else stem}_{len(self._names) + 1}")
+            self._undefined.append(point)
+        return self._names[point]
+
+    def located(self, point: Point) -> Relation:
+        """γ = 10/11 ≈ 0.9091, or γ = γ₁ ≈ 0.9844."""
+        return self.board.rounded(equation(Symbol(self.parameter), self.term(point)), point.value)
+
+    def define(self) -> None:
+        """Give the polynomial of each root that has been named since the last call."""
+        for point in self.board.some(self._undefined, _MOST_SHOWN):
+            value = Relation(self._names[point], (rounding(point.value, max(self.board.places, 10)),))
+            self.board.say(_ROOT(value=value), equation(self.board.number(point.polynomial_in(self.parameter)), ZERO))
+        self._undefined.clear()

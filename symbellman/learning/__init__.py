@@ -1,0 +1,1 @@
+"""Estimates from given episodes, with no model."""
