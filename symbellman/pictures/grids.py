@@ -22,6 +22,7 @@ from symbellman.model.problem import Problem
 from symbellman.pictures.base import Picture, tikz_picture
 from symbellman.pictures.lettering import set_literally, tex_width
 from symbellman.pictures.plots import Plot, new_figure
+from symbellman.solvers.regimes import Regimes
 
 MAX_CELLS = 1000
 _SHORT_FORMULA = 60
@@ -140,7 +141,7 @@ def draw_grid(result: Any, places: int = 2) -> GridPicture:
     layout = grid_of(mdp)
     if sum(map(len, layout.states)) > MAX_CELLS:
         raise TooLargeError(f"the grid has more cells than the limit of {MAX_CELLS:,} for a picture")
-    if len(getattr(result, "pieces", ())) > 1:
+    if isinstance(result, Regimes) and len(result.pieces) > 1:
         raise result.varying("the best policy")
     values = {s: result.V.exact[s] for s in mdp.states if s in result.V} if hasattr(result, "V") else {}
     if long := [value for value in values.values() if not is_number(value) and size_of(value) > _SHORT_FORMULA]:
