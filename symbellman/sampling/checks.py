@@ -27,6 +27,8 @@ from symbellman.sampling.walks import Sample, Walker
 
 CALLS_PER_FALSE_ALARM = 100_000
 MAX_POINTS = 100
+# More than can be lost where a probability, a power of γ or a square is too small for a float.
+_UNDERFLOW = 1e-150
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Row:
 
     @property
     def ok(self) -> bool:
-        return self.difference <= self.margin
+        return self.difference <= self.margin + _UNDERFLOW
 
     @property
     def detectable(self) -> float:
@@ -159,7 +161,7 @@ class _Trial:
         self._process = Process(mdp.substituted(point), policy.substituted(point, policy.spelling), claims)
         self._tail = Tail(self._process)
         self._steps = self._tail.horizon()
-        self._tail.require_affordable(count * len(claims) * points, self._steps)
+        self._tail.require_affordable(count, self._steps, len(claims) * points)
         self._risk = 1 / (CALLS_PER_FALSE_ALARM * len(claims) * points)
 
     def rows(self, seed: int, number: int) -> Iterator[Row]:

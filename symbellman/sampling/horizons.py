@@ -69,12 +69,13 @@ class Tail:
         """`horizon`, or longer if that lets all episodes end, so that they can be learnt from whole."""
         return max(self.horizon(), _first(lambda n: self._chance(n) <= _HARDLY_EVER, _WORTH_WAITING) or 0)
 
-    def require_affordable(self, episodes: int, steps: int) -> None:
-        work = episodes * min(steps, self._discounted_length(1.0))
+    def require_affordable(self, episodes: int, steps: int, samples: int = 1) -> None:
+        """A step takes about as long for a few episodes as for a thousand."""
+        work = samples * max(episodes, 1000) * min(steps, self._discounted_length(1.0))
         if work > MAX_WORK:
             raise TooLargeError(
-                f"{episodes:,} episodes would take up to {work:.1e} steps, past the limit of {MAX_WORK:.0e}; "
-                "ask for fewer episodes"
+                f"sampling could take {round(work):,} steps, past the limit of {MAX_WORK:,}; "
+                f"ask for fewer episodes{' or fewer values' * (samples > 1)}, or use a smaller γ"
             )
 
 

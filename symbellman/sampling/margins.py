@@ -39,5 +39,4 @@ class Margins:
 
     def _rounding(self, node: int, count: int) -> float:
         """A bound on the float error of a return and of the statistics: a few ulps for each step and each batch."""
-        size = float(self._sizes[node])
-        return size and size * (self._steps + count / 1000 + 100) * 2.0**-50 + 1e-150
+        return float(self._sizes[node]) * (self._steps + count / 1000 + 100) * 2.0**-50

@@ -61,12 +61,11 @@ class Process:
     def average(self, by_move: Floats) -> Floats:
         """For each node, an upper bound on the mean of its moves' numbers, which are not negative."""
         rounding_up = 1 + (self.widest + 8) * 2.0**-52
-        means: Floats = np.add.reduceat(self.probabilities * by_move, self.offsets) * rounding_up
-        return means
+        return np.add.reduceat(self.probabilities * by_move, self.offsets) * rounding_up
 
     def unended(self) -> Floats:
         """1 for each node but `ENDED`."""
-        return (np.arange(len(self.nodes)) != ENDED).astype(np.float64)
+        return np.array([float(node != ENDED) for node in range(len(self.nodes))])
 
 
 def _explored(mdp: MDP, policy: Policy, starts: Iterable[Start]) -> tuple[dict[Start, int], list[list[Move]]]:
