@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from symbellman.sampling.process import Integers, Process
+from symbellman.sampling.process import ENDED, Integers, Process
 
 
 class AliasTable:
@@ -19,6 +19,7 @@ class AliasTable:
 
     def __init__(self, process: Process) -> None:
         widths = [1 << (len(moves) - 1).bit_length() for moves in process.nodes]
+        widths[ENDED] = max(widths)  # So that it alone never makes the masks differ.
         self.bits = 62 - sum(widths).bit_length()
         self.error = 2.0**-self.bits + 2.0**-50
         column, probabilities = 1 << self.bits, process.probabilities.tolist()

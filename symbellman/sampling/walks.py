@@ -35,6 +35,7 @@ class Walker:
         self.process, self.table = process, AliasTable(process)
         targets = process.targets[self.table.moves]
         self._bases, self._masks = self.table.bases[targets], self.table.masks[targets]
+        self._masks_differ = len(set(self.table.masks.tolist())) > 1
         self._rewards = process.rewards[self.table.moves]
 
     def walk(
@@ -65,12 +66,13 @@ class Walker:
     def _step(self, bases: Integers, masks: Integers, random: np.random.Generator) -> Integers:
         """Move every episode on in place, and give the slots drawn. "wrap" only spares numpy a checked copy."""
         words = random.bit_generator.random_raw(len(bases)).view(np.int64)
-        words &= masks
+        words &= masks if self._masks_differ else masks[0]
         words += bases
         words += self.table.carries.take(words >> self.table.bits, mode="wrap", out=bases)
         words >>= self.table.bits
         self._bases.take(words, mode="wrap", out=bases)
-        self._masks.take(words, mode="wrap", out=masks)
+        if self._masks_differ:
+            self._masks.take(words, mode="wrap", out=masks)
         return words
 
 
