@@ -86,6 +86,8 @@ def stretch_around(
     """The widest part of the interval around `inside` on which none of the polynomials has a root."""
     middle = Point.rational(inside)
     for poly in polys:
+        if low and high and not sign_changes(poly, low.low, high.high):
+            continue
         low = next(reversed(roots_of(poly, low, middle)), low)
         high = next(iter(roots_of(poly, middle, high)), high)
     return low, high

@@ -48,6 +48,8 @@ class Ratio:
         names, (a, b), (c, d) = _aligned(self, other)
         if b == d:
             return quotient(names, a + c, b)
+        if len(b) == len(d) == 1:
+            return quotient(names, a * d + c * b, b * d)
         shared = b.gcd(d)
         b, d = b / shared, d / shared
         top = multiply(a, d) + multiply(c, b)
@@ -55,11 +57,17 @@ class Ratio:
         return from_coprime(names, top / common, multiply(multiply(b, d), shared / common))
 
     def __mul__(self, other: Scalar | int) -> Scalar:
-        if not isinstance(other, Ratio) and other == 1:
-            return self
+        if not isinstance(other, Ratio):
+            return self._scaled(other.numerator, other.denominator) if other else ZERO
         names, (a, b), (c, d) = _aligned(self, other)
         left, right = a.gcd(d), c.gcd(b)
         return from_coprime(names, multiply(a / left, c / right), multiply(b / right, d / left))
+
+    def _scaled(self, p: fmpz | int, q: fmpz | int) -> Ratio:
+        """Times p/q, which can only cancel against whole numbers."""
+        top, bottom = self.numerator * p, self.denominator * q
+        common = top.gcd(bottom if len(bottom) == 1 else bottom.term_content())
+        return Ratio(self.names, top, bottom) if common.is_one() else Ratio(self.names, top / common, bottom / common)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -152,7 +160,9 @@ def polynomials_of(value: Scalar | int, names: tuple[str, ...]) -> Pair:
 
 
 def _aligned(a: Ratio, b: Scalar | int) -> tuple[tuple[str, ...], Pair, Pair]:
-    names = a.names if not isinstance(b, Ratio) or b.names == a.names else names_in((a, b))
+    if isinstance(b, Ratio) and b.names == a.names:
+        return a.names, (a.numerator, a.denominator), (b.numerator, b.denominator)
+    names = names_in((a, b)) if isinstance(b, Ratio) else a.names
     return names, polynomials_of(a, names), polynomials_of(b, names)
 
 
@@ -209,12 +219,16 @@ def from_coprime(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmp
         return ZERO
     if len(numerator) + len(denominator) > MAX_TERMS:
         raise too_large()
-    degrees = zip(names, numerator.degrees(), denominator.degrees(), strict=True)
-    used = tuple([name for name, top, bottom in degrees if top or bottom])
+    used = names
+    if not all(numerator.degrees()):
+        degrees = zip(names, numerator.degrees(), denominator.degrees(), strict=True)
+        used = tuple([name for name, top, bottom in degrees if top or bottom])
     if not used:
         return fmpq(numerator.leading_coefficient(), denominator.leading_coefficient())
     if denominator.coefficient(len(denominator) - 1) < 0:
         numerator, denominator = -numerator, -denominator
+    if used is names:
+        return Ratio(names, numerator, denominator)
     return Ratio(used, moved(numerator, names, used), moved(denominator, names, used))
 
 

@@ -64,6 +64,8 @@ def to_sympy(value: Scalar, symbols: Mapping[str, Expr]) -> Expr:
     if not isinstance(value, Ratio):
         return _rational(value)
     variables = tuple(_variable(name, symbols) for name in value.names)
+    if len(variables) == 1 and value == variable(value.names[0]):
+        return variables[0]
     if any(isinstance(name, Atom) for name in value.names):
         top, bottom = (at_point(p, variables, _rational) for p in (value.numerator, value.denominator))
         return sympy.expand_mul(top) / sympy.expand_mul(bottom)
@@ -86,7 +88,8 @@ def _variable(name: str, symbols: Mapping[str, Expr]) -> Expr:
     if name.radicand is not None:
         return sympy.sqrt(int(name.radicand))
     coefficients = [int(c) for c in name.modulus.coeffs()[::-1]]
-    return sympy.CRootOf(sympy.Poly(coefficients, sympy.Symbol("x")), name.position)
+    # The public constructor would factor the polynomial again, and isolate all its roots.
+    return sympy.CRootOf._new(sympy.Poly(coefficients, sympy.Symbol("x")), name.position)
 
 
 @lru_cache(maxsize=8)

@@ -62,8 +62,7 @@ def _storm_program(kind, workload, gamma, policy):
     lines = [kind, *(f"const double {name};" for name in symbols), "module m", f"s:[0..{end}];"]
     lines += [f"[{a}] s={s} -> {' + '.join(parts)} + (1-({gamma})):(s'={end});" for (s, a), parts in moves.items()]
     lines += [f"[] s={end} -> true;", "endmodule", "init true endinit", "rewards"]
-    # Storm wants rewards of one sign; the solve costs the same with 5 added to each.
-    lines += [f"[{a}] s={s} : 5 + {' + '.join(parts)};" for (s, a), parts in rewards.items()]
+    lines += [f"[{a}] s={s} : {' + '.join(parts)};" for (s, a), parts in rewards.items()]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "model.prism").write_text("\n".join([*lines, "endrewards"]))
         program = stormpy.parse_prism_program(str(Path(folder, "model.prism")))
@@ -75,7 +74,7 @@ def storm(workload, gamma="gamma"):
     import stormpy
 
     program, properties = _storm_program("dtmc", workload, gamma, workload[2])
-    model = stormpy.build_parametric_model(program, properties)
+    model = stormpy.build_model[stormpy.RationalFunction](program, properties)
     return lambda: stormpy.model_checking(model, properties[0], only_initial_states=False)
 
 
@@ -84,5 +83,5 @@ def storm_optimal(workload, gamma):
     import stormpy
 
     program, properties = _storm_program("mdp", workload, gamma, None)
-    model = stormpy.build_sparse_exact_model_with_options(program, stormpy.BuilderOptions([properties[0].raw_formula]))
+    model = stormpy.build_model[stormpy.Rational](program, properties)
     return lambda: stormpy.model_checking(model, properties[0], only_initial_states=False)
