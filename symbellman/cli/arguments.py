@@ -32,10 +32,11 @@ def command(
 ) -> Any:
     """Add a command with the shared options; returns the group for its own."""
     parser = commands.add_parser(name, help=description, description=f"{description[0].upper()}{description[1:]}.")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, terminal=())
     own = parser.add_argument_group(f"options of {name}")
     if problem:
         parser.add_argument("problem", metavar="PROBLEM", help="a problem file, or a built-in example's name")
+        add_terminal(parser)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="give a symbol a value")
     output = parser.add_argument_group("output")
     add = output.add_argument
@@ -51,8 +52,13 @@ def command(
         help="auto follows the problem",
     )
     add("--places", type=int, default=4, metavar="N", help="decimals of a rounded value (default: 4)")
+    add("--diagram", action="store_true", help="start a LaTeX or PDF document with the transition diagram")
     add("--full", action="store_true", help="do not shorten a long answer in the terminal")
     return own
+
+
+def add_terminal(group: Any) -> None:
+    group.add_argument("--terminal", nargs="+", default=(), metavar="STATE", help="more states that end an episode")
 
 
 def add_policy(group: Any, description: str = "in place of the problem's policy") -> None:

@@ -21,18 +21,17 @@ class Given:
 
     def __init__(self, arguments: Arguments, sources: Sequence[str]) -> None:
         self.problem, self.values = Problem(), inputs.settings(arguments)
-        terminal = getattr(arguments, "terminal", ())
         if len(sources) == 1 and (exists(sources[0]) or not re.search(r"[\s,，;]", sources[0].strip())):
             arguments.problem = sources[0]
             self.problem, self.values = inputs.open_problem(arguments)
             if not self.problem.episodes:
                 raise SymbellmanError(f"{sources[0]} has no episodes; add an `episodes` section")
-            self.episodes = [episode.ending_in(terminal) for episode in self.problem.episodes]
+            self.episodes = list(self.problem.episodes)
         else:
             self.episodes = []
             for number, line in enumerate(sources, 1):
                 with located(f"episode {number}"):
-                    self.episodes.append(Episode(line, terminal=terminal))
+                    self.episodes.append(Episode(line, terminal=arguments.terminal))
         self.gamma = self.problem.gamma or self.take("gamma")
 
     def take(self, name: str) -> str | None:

@@ -45,7 +45,11 @@ def open_problem(arguments: Arguments, free: str | None = None) -> tuple[Problem
         raise SymbellmanError(f"--set fixes {free!r}, but it is the parameter; leave it out")
     gamma = "gamma" if free is not None and known_name(free, ["gamma"]) else values.get("gamma")
     if exists(name):
-        problem = load(name, gamma=gamma)
+        problem = load(name, gamma=gamma, terminal=arguments.terminal)
+    elif name in example_names() and arguments.terminal:
+        raise SymbellmanError(
+            f"--terminal is for files; print the example with `symbellman examples {name}` to edit it"
+        )
     elif name in example_names():
         problem = example(name, gamma=gamma)
     else:
@@ -60,7 +64,7 @@ def open_problem(arguments: Arguments, free: str | None = None) -> tuple[Problem
 
 def model_of(problem: Problem) -> MDP:
     if problem.mdp is None:
-        raise SymbellmanError("this command needs a model, but the problem has no `transitions`")
+        raise SymbellmanError("this command needs a model, but the problem has no `transitions` or `grid`")
     return problem.mdp
 
 

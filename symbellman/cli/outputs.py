@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from os.path import isfile
 from pathlib import Path
 
 from symbellman.cli.arguments import Arguments
@@ -24,6 +25,9 @@ def report(result: object, arguments: Arguments) -> int:
     """Print or write the result as the shared options ask."""
     kind = format_of(arguments)
     style = {name: getattr(arguments, name, None) for name in ("notation", "numbers", "places", "of", "state")}
+    style["diagram"] = arguments.diagram
+    if arguments.diagram and kind not in ("latex", "pdf"):
+        raise SymbellmanError("--diagram needs LaTeX or a PDF; for an image, use `symbellman diagram PROBLEM -o x.png`")
     method = getattr(arguments, "method", None)
     if arguments.steps or method:
         document = explain(result, arguments.lang, method=method, **style)  # type: ignore[arg-type]
@@ -59,8 +63,14 @@ def emit(content: str | bytes, arguments: Arguments) -> int:
         sys.stdout.write(content if isinstance(content, str) else content.decode())
         return 0
     target = Path(arguments.output)
-    for source in (getattr(arguments, name, None) for name in ("problem", "answers", "policy")):
-        if source and Path(source).exists() and target.exists() and target.samefile(source):
+    for name, source in vars(arguments).items():
+        if (
+            name != "output"
+            and isinstance(source, str)
+            and isfile(source)
+            and isfile(target)
+            and target.samefile(source)
+        ):
             raise SymbellmanError(f"-o {arguments.output} would overwrite the input; choose another name")
     write_file(arguments.output, content)
     return 0

@@ -7,8 +7,9 @@ from typing import Any
 
 from symbellman.derivations import floats
 from symbellman.derivations.board import Board
+from symbellman.derivations.points import AT
 from symbellman.derivations.registry import data, summary, working
-from symbellman.derivations.sampling import AT, DEVIATION, ESTIMATE, N, value_name
+from symbellman.derivations.sampling import DEVIATION, ESTIMATE, N, value_name
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import ONE, Function, Glyph, Number, Symbol, call, equation
 from symbellman.exact.signs import to_float

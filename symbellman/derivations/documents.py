@@ -6,7 +6,7 @@ from typing import Any
 from symbellman.derivations import registry
 from symbellman.derivations.board import Board
 from symbellman.derivations.notation import NOTATIONS
-from symbellman.document.blocks import LANGUAGES
+from symbellman.document.blocks import LANGUAGES, Drawing
 from symbellman.document.display import Displayed
 from symbellman.errors import SymbellmanError, require_choice, require_count
 from symbellman.formats.documents import Document
@@ -24,13 +24,14 @@ def explain(
     of: str | None = None,
     state: object = None,
     method: str | None = None,
+    diagram: bool = False,
 ) -> Document:
     """The derivation of a result, step by step, as a lecturer would write it.
 
     `lang` is "en" or "zh". `notation` is "lecture" (V^π, Rₜ), "sutton-barto" (v_π, Rₜ₊₁) or "cs188".
     `numbers` is "decimals", "fractions", or "auto" to follow how the problem was written. Rounded
     values get `places` decimals. `of` ("V" or "Q"), `state` and `method` choose what is derived
-    and how, for the results that offer a choice.
+    and how, for the results that offer a choice. `diagram` puts the transition diagram into the LaTeX.
 
     >>> from symbellman import MDP, evaluate
     >>> document = explain(evaluate(MDP([("s", "s", 0.5, 1), ("s", "end", 0.5, 1)], ["end"])))
@@ -39,7 +40,7 @@ def explain(
     """
     board = _board(result, lang, notation, numbers, places, {"of": of, "state": state, "method": method})
     registry.working(result, board)
-    return board.document(lang)
+    return _finished(board, result, lang, diagram)
 
 
 def summarize(
@@ -52,11 +53,22 @@ def summarize(
     of: str | None = None,
     state: object = None,
     full: bool = False,
+    diagram: bool = False,
 ) -> Document:
     """The answer without the working. Unless `full`, a long one is cut and says what it left out."""
     board = _board(result, lang, notation, numbers, places, {"of": of, "state": state})
     board.is_bounded = not full
     registry.summary(result, board)
+    return _finished(board, result, lang, diagram)
+
+
+def _finished(board: Board, result: Any, lang: str, with_diagram: bool) -> Document:
+    if with_diagram:
+        from symbellman.pictures.diagrams import diagram
+
+        holders = (result, getattr(result, "evaluation", None), getattr(result, "system", None))
+        mdp = next(filter(None, (getattr(holder, "mdp", None) for holder in holders)), result)
+        board.blocks.insert(1, Drawing(diagram(mdp).tikz()))
     return board.document(lang)
 
 
@@ -73,7 +85,7 @@ def load_topic(result: object) -> None:
             f"a {type(result).__name__} has no derivation; pass a whole result, such as evaluate(mdp, policy), "
             "and choose a state with state=..."
         )
-    import_module(f"symbellman.derivations.{result.topic}")
+    import_module(result.topic if "." in result.topic else f"symbellman.derivations.{result.topic}")
 
 
 def _board(result: Any, lang: str, notation: str, numbers: str, places: int, options: dict[str, Any]) -> Board:

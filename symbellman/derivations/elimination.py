@@ -15,14 +15,14 @@ _BY_HAND_SIZE = 1500
 _SHORT = 60
 
 _SOLVING = Phrase("Solving for {names}", "求解 {names}")
-_SOLVING_MANY = Phrase("Solving for {count} values together", "联立求解 {count} 个价值")
+_SOLVING_MANY = Phrase("Solving for {count} values together", "联立求解 {count} 个未知量")
 _PUT_IN = Phrase("Put in the model's numbers:", "代入模型中的数值：")
 _COUPLED = Phrase(
     "These values depend on each other, so they are solved together. Put in the model's numbers:",
-    "这些价值相互依赖，需要联立求解。代入模型中的数值：",
+    "这些未知量相互依赖，需要联立求解。代入模型中的数值：",
 )
 _USE_KNOWN = Phrase("Use {known}:", "利用 {known}：")
-_USE_ALL_KNOWN = Phrase("Use the values found above:", "利用上面已求得的价值：")
+_USE_ALL_KNOWN = Phrase("Use the values found above:", "利用上面已求得的结果：")
 _COLLECT = Phrase("Collect terms:", "化简：")
 _MOVE = Phrase("Bring {name} to the left:", "将 {name} 移到左边：")
 _DIVIDE = Phrase("Divide by {factor}:", "两边除以 {factor}：")

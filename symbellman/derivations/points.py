@@ -35,7 +35,7 @@ _BY_HAND = 90
 
 _GIVEN = Phrase("Throughout, {values}.", "以下均取 {values}。")
 _HOLDS = Phrase("This holds for {conditions}.", "以上结果在 {conditions} 时成立。")
-_AT = Phrase("At {values}:", "当 {values} 时：")
+AT = Phrase("At {values}:", "当 {values} 时：")
 _EXACTLY = Phrase("The exact values at {values} are:", "当 {values} 时的精确值为：")
 _SUBSTITUTE = Phrase("Put in {values}:", "代入 {values}：")
 
@@ -127,7 +127,7 @@ def show_answers(
             else:
                 lines[key] = line.then(*rounding(values[key], board.places))
         point = board.assignment(found.point)
-        board.say(_AT(values=point), *lines.values())
+        board.say(AT(values=point), *lines.values())
         inexact = [key for key in shown if formulas[key] != values[key] and lines[key].links[-1][0] == "≈"]
         if inexact := [key for key in inexact if not board.is_bounded or size_of(values[key]) <= _BY_HAND]:
             board.say(_EXACTLY(values=point), *(equation(name(key), board.number(values[key])) for key in inexact))

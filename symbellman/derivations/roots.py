@@ -19,7 +19,7 @@ class PointNames:
 
     board: Board
     parameter: str
-    _names: dict[Point, Term] = field(default_factory=dict)
+    _names: dict[Point, Symbol] = field(default_factory=dict)
     _undefined: list[Point] = field(default_factory=list)
 
     def term(self, point: Point) -> Term:
@@ -39,5 +39,7 @@ class PointNames:
         """Give the polynomial of each root that has been named since the last call."""
         for point in self.board.some(self._undefined, _MOST_SHOWN):
             value = Relation(self._names[point], (rounding(point.value, max(self.board.places, 10)),))
-            self.board.say(_ROOT(value=value), equation(self.board.number(point.polynomial_in(self.parameter)), ZERO))
+            self.board.say(
+                _ROOT(value=value), equation(self.board.number(point.polynomial_in(self._names[point].name)), ZERO)
+            )
         self._undefined.clear()

@@ -7,6 +7,7 @@ from typing import Any
 from symbellman.derivations import floats
 from symbellman.derivations.board import Board
 from symbellman.derivations.notation import pi
+from symbellman.derivations.points import AT
 from symbellman.derivations.registry import data, summary, working
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import (
@@ -30,7 +31,6 @@ from symbellman.sampling.simulation import Simulation
 
 N, DEVIATION, STANDARD_ERROR = Symbol("N"), Symbol("S"), Glyph("SE")
 ESTIMATE = Phrase("Estimate", "估计值")
-AT = Phrase("At {values}:", "当 {values} 时：")
 _TITLE = Phrase("Monte Carlo estimate", "蒙特卡洛估计")
 _SAMPLED = Phrase(
     "The estimate of {value} is the mean return of {count} sampled episodes (seed {seed}).",

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 class Displayed:
     """Prints as a bounded summary in a terminal and in a notebook.
 
-    `topic` names the module of `symbellman.derivations` that writes it up. That module is
-    imported on demand, so that computing never pays for rendering.
+    `topic` names the module of `symbellman.derivations` that writes it up, or any module in full.
+    It is imported on demand, so that computing never pays for rendering.
     """
 
     topic: ClassVar[str]

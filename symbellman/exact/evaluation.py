@@ -76,7 +76,7 @@ def _add(a: Scalar, b: Scalar) -> Scalar:
 def _multiply(a: Scalar, b: Scalar) -> Scalar:
     if isinstance(a, Ratio) and isinstance(b, Ratio):
         _check_work(len(a.numerator) * len(b.numerator) + len(a.denominator) * len(b.denominator))
-    if (size_of(a) - 1) * _length(b) + (size_of(b) - 1) * _length(a) > 1000 * MAX_DIGITS:
+    if (size_of(a) - 1) * _length(b) + (size_of(b) - 1) * _length(a) > 100 * MAX_DIGITS:
         raise TooLargeError(f"it is larger than the limit of {MAX_DIGITS:,} digits")
     return _checked(a * b)
 

@@ -34,7 +34,8 @@ class Ratio:
     """numerator/denominator in the variables `names`, in one canonical form.
 
     The two share no factor, the denominator's lowest term is positive, and every name is used.
-    Arithmetic that leaves no variable gives a `Rational`, so `==` decides equality.
+    Arithmetic that leaves no variable gives a `Rational`, so `==` decides equality, except that values
+    with atoms can be equal in different forms.
     """
 
     __slots__ = ("denominator", "names", "numerator")
@@ -214,7 +215,7 @@ def from_coprime(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmp
     """The canonical value of a quotient that is already cancelled."""
     for index, name in enumerate(names):
         if isinstance(name, Atom) and name.modulus is not None:
-            numerator, denominator = _reduced(numerator, denominator, index, name.modulus)
+            numerator, denominator = _reduced(numerator, denominator, names, index, name.modulus)
     if not numerator:
         return ZERO
     if len(numerator) + len(denominator) > MAX_TERMS:
@@ -232,8 +233,10 @@ def from_coprime(names: tuple[str, ...], numerator: fmpz_mpoly, denominator: fmp
     return Ratio(used, moved(numerator, names, used), moved(denominator, names, used))
 
 
-def _reduced(numerator: fmpz_mpoly, denominator: fmpz_mpoly, index: int, modulus: fmpz_poly) -> Pair:
-    """The quotient with an algebraic variable's powers lowered, and cleared from the denominator."""
+def _reduced(
+    numerator: fmpz_mpoly, denominator: fmpz_mpoly, names: Sequence[str], index: int, modulus: fmpz_poly
+) -> Pair:
+    """The quotient with an algebraic variable's powers lowered, and cleared from an algebraic denominator."""
     context = numerator.context()
     x = context.gen(index)
     rule = sparse(modulus).compose(x)
@@ -246,11 +249,12 @@ def _reduced(numerator: fmpz_mpoly, denominator: fmpz_mpoly, index: int, modulus
     numerator, denominator = lowered(numerator, denominator)
     if not denominator:
         raise UndefinedError("it divides by zero")
-    if denominator.degrees()[index]:
+    used = [name for name, degree in zip(names, denominator.degrees(), strict=True) if degree]
+    if names[index] in used and all(isinstance(name, Atom) and name.modulus is not None for name in used):
         conjugate = context.constant(1)
         if modulus.degree() == 2 and not modulus[1]:
             conjugate = denominator.compose(*(-g if g == x else g for g in context.gens()))
-        elif sum(map(bool, denominator.degrees())) == 1:
+        elif len(used) == 1:
             conjugate = sparse(fmpq_poly(dense(denominator)).xgcd(fmpq_poly(modulus))[1].numer()).compose(x)
         numerator, denominator = lowered(multiply(numerator, conjugate), multiply(denominator, conjugate))
     common = numerator.gcd(denominator)

@@ -5,8 +5,8 @@ from functools import cmp_to_key
 
 from flint import arb, ctx, fmpq
 
-from symbellman.errors import SymbellmanError
-from symbellman.exact.atoms import Exponential, at_point
+from symbellman.errors import SymbellmanError, TooLargeError
+from symbellman.exact.atoms import MAX_EXPONENT, Exponential, at_point
 from symbellman.exact.roots import Root
 from symbellman.exact.scalars import Ratio, Scalar, symbols_in
 
@@ -30,10 +30,10 @@ def approximate(value: Scalar, bits: int = 64) -> fmpq:
             if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
                 mantissa, exponent = ball.mid().man_exp()
                 return fmpq(mantissa) * fmpq(2) ** int(exponent)
-        if precision > _DOUBT_BITS + 2 * bits and all(isinstance(name, Root) for name in value.names):
-            from symbellman.exact.symbolic import is_algebraic_zero
+        if precision > _DOUBT_BITS + 2 * bits:
+            from symbellman.exact.symbolic import is_zero
 
-            if is_algebraic_zero(value):
+            if is_zero(value):
                 return fmpq(0)
         precision *= 2
     raise SymbellmanError("an irrational number is too close to zero to decide its sign; write it more simply")
@@ -45,7 +45,9 @@ def _enclosure(value: Scalar, precision: int) -> arb:
     point = []
     for name in value.names:
         if isinstance(name, Exponential):
-            point.append(_enclosure(name.argument, precision).exp())
+            if abs(argument := _enclosure(name.argument, precision)) > MAX_EXPONENT:
+                raise TooLargeError(f"the argument of exp is past the limit of {MAX_EXPONENT:,}")
+            point.append(argument.exp())
         elif not isinstance(name, Root):
             raise SymbellmanError(f"a number is needed here, but the symbol {name!r} has no value")
         elif name.radicand is not None:

@@ -15,7 +15,7 @@ from symbellman.exact.atoms import Exponential, at_point, exponential, numbered_
 from symbellman.exact.conditions import Range
 from symbellman.exact.evaluation import power
 from symbellman.exact.roots import Root
-from symbellman.exact.scalars import ONE, Atom, Ratio, Scalar, symbols_in, total, variable
+from symbellman.exact.scalars import ONE, Atom, Ratio, Scalar, polynomial, symbols_in, total, variable
 from symbellman.exact.signs import approximate
 from symbellman.exact.writing import code
 
@@ -179,9 +179,15 @@ def readable(expression: Expr) -> str:
     return str(_Readable().doprint(expression))
 
 
-def is_algebraic_zero(value: Scalar) -> bool:
-    """Whether a value in several roots, whose relations to each other we do not track, is 0."""
-    return bool(sympy.minimal_polynomial(to_sympy(value, {})).is_Symbol)
+def is_zero(value: Scalar) -> bool:
+    """Whether a value is 0 through relations between its atoms, which `Ratio` does not track."""
+    if not isinstance(value, Ratio):
+        return not value
+    top = sympy.expand(to_sympy(polynomial(value.names, value.numerator), {}))
+    roots = [name for name in value.names if isinstance(name, Root)]
+    if top != 0 and len(roots) == len(value.names) > 1 and not all(root.radicand for root in roots):
+        return bool(abs(top.evalf(30)) < 1e-25 and sympy.minimal_polynomial(top).is_Symbol)
+    return bool(top == 0)
 
 
 def to_piecewise(pieces: Sequence[tuple[Scalar, Scalar | None]], name: str, symbols: Mapping[str, Expr]) -> Expr:

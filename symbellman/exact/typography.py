@@ -32,9 +32,9 @@ _WRAPPER = re.compile(r"\\(?:text|textit|mathrm|mathit|operatorname)\s*\{([^{}]*
 _GREEK_COMMAND = re.compile(rf"\\(?:var)?({'|'.join(GREEK)})(?![A-Za-z])")
 
 
-def plain(text: str) -> str:
+def plain(text: str, limit: bool = True) -> str:
     """`text` with superscripts, subscripts, full-width forms and look-alike signs in ASCII."""
-    if len(text) > MAX_LENGTH:
+    if limit and len(text) > MAX_LENGTH:
         raise TooLargeError(f"it is longer than the limit of {MAX_LENGTH:,} characters")
     if _EATEN.search(text):
         raise UnreadableError(r'Python has eaten a backslash; write LaTeX in a raw string, as r"\frac{1}{2}"')
@@ -79,3 +79,9 @@ def canonical_name(typed: str) -> str:
         return "pi({}|{})".format(*labels)
     name = re.sub(r"_\{\s*(\w+)\s*\}", r"_\1", name)
     return re.sub("[Α-ω]", lambda letter: GREEK_NAMES.get(letter[0], letter[0]), name)
+
+
+def compact(text: str) -> str:
+    """Text from `plain` with its numeric indices small again, for showing to the one who typed it."""
+    scripts = {"_": str.maketrans(SUBSCRIPTS), "^": str.maketrans(SUPERSCRIPTS)}
+    return re.sub(r"([_^])\{(-?[0-9]+)\}", lambda index: index[2].translate(scripts[index[1]]), text)

@@ -53,7 +53,9 @@ def _table(table: Table, lang: str, width: float) -> Iterator[str]:
             groups.append([0])
         groups[-1].append(column)
     for group in groups:
-        shape = "".join("l" if fitted[c] == widths[c] else f"p{{{fitted[c]:.1f}em}}" for c in group)
+        shape = "".join(
+            ("l" if table.header else "c") if fitted[c] == widths[c] else f"p{{{fitted[c]:.1f}em}}" for c in group
+        )
         step = _ROWS_PER_TABLE if "p" not in shape else 4
         lines = [
             " & ".join(

@@ -192,6 +192,10 @@ def _wrapped(filling: Filling, lang: str, width: int) -> Iterator[str]:
 
 def _table(table: Table, lang: str) -> list[str]:
     rows = [[sentence(cell, lang) for cell in row] for row in (table.header, *table.rows) if row]
+    if not table.header:
+        # A grid reads best with its digits lined up.
+        size = max(cell_len(cell) for row in rows for cell in row)
+        rows = [[" " * (size - cell_len(cell)) + cell for cell in row] for row in rows]
     lines = _columns(rows, "   ")
     if table.header:
         lines.insert(1, "─" * min(cell_len(lines[0]), 200))

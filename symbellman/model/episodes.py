@@ -80,14 +80,6 @@ class Episode(Displayed):
         """The rewards that are not plain numbers."""
         return [reward for reward in self.rewards if type(reward) is Ratio]
 
-    def ending_in(self, terminal: Collection[State]) -> Episode:
-        """The episode, ended and not cut off if it stops in one of these states."""
-        if self.final_state not in terminal:
-            return self
-        episode = copy(self)
-        vars(episode).update(final_state=None, final_action=None)
-        return episode
-
     def substituted(self, put: Substitution) -> Episode:
         episode = copy(self)
         vars(episode).update(rewards=tuple(map(put, self.rewards)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from symbellman.document.display import Displayed
@@ -62,6 +63,7 @@ class Values(Displayed, Mapping[Any, Any]):
             if key not in self.exact:
                 raise UnknownKeyError(f"{self.name} has no entry {shortened(repr(key))}; {suggestion(key, self)}")
             self._converted[key] = self.spelling.expression(self.exact[key])
+        _last_read.set((self, key))
         return self._converted[key]
 
     def __contains__(self, key: object) -> bool:
@@ -81,6 +83,18 @@ class Values(Displayed, Mapping[Any, Any]):
         from symbellman.exact.symbolic import to_decimal
 
         return {key: to_decimal(value, digits) for key, value in self.exact.items()}
+
+
+_last_read: ContextVar[tuple[Values, Any] | None] = ContextVar("last_read", default=None)
+
+
+def entry_of(expression: object) -> tuple[Values, Any] | None:
+    """The table and key that a value was just read from.
+
+    A sympy number cannot carry its source, but `check(answer, result.V[s])` needs it to look for slips.
+    """
+    last = _last_read.get()
+    return last if last is not None and last[0][last[1]] is expression else None
 
 
 def read_table(given: object, keys: Collection[Any], read: Reader, subject: str) -> dict[Any, Scalar]:

@@ -12,6 +12,7 @@ from symbellman.exact.atoms import Substitution
 from symbellman.exact.conditions import maximum
 from symbellman.exact.reading import Reader, Spelling
 from symbellman.exact.scalars import ZERO, Scalar, name_order, symbols_in
+from symbellman.model.choices import Choices, choices
 from symbellman.model.labels import Action, State, place
 from symbellman.model.mdp import MDP
 from symbellman.model.policy import Policy, PolicyLike, policy_for, require_mdp
@@ -36,6 +37,7 @@ class Greedy(ModelResult):
     action_values: Mapping[tuple[State, Action], Scalar]
     values: Mapping[State, Scalar]
     actions: Mapping[State, tuple[Action, ...]]
+    policy: Mapping[State, Action]
 
     @property
     def spelling(self) -> Spelling:
@@ -52,10 +54,6 @@ class Greedy(ModelResult):
     @cached_property
     def Q(self) -> Values:
         return Values("Q", self.action_values, self.spelling, self, by_action=True)
-
-    @property
-    def policy(self) -> dict[State, Action]:
-        return {state: tied[0] for state, tied in self.actions.items()}
 
     def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> Greedy:
         put = Substitution(values)
@@ -81,7 +79,7 @@ def _greedy(mdp: MDP, given: Mapping[State, Scalar], spelling: Spelling) -> Gree
         with located(f"in {place(state)}"):
             values[state] = reading.max([q[state, action] for action in available])
         actions[state] = tuple(action for action in available if q[state, action] == values[state])
-    return Greedy(mdp, given, spelling, dict(q), values | dict.fromkeys(mdp.terminal, ZERO), actions)
+    return Greedy(mdp, given, spelling, dict(q), values | dict.fromkeys(mdp.terminal, ZERO), *choices(mdp, actions))
 
 
 @dataclass(frozen=True)
@@ -134,11 +132,15 @@ class PolicyIteration(ModelResult):
 
     @property
     def actions(self) -> Mapping[State, tuple[Action, ...]]:
-        return self.rounds[-1].actions
+        return self._choices[0]
 
     @property
     def policy(self) -> Mapping[State, Action]:
-        return self.rounds[-1].improved
+        return self._choices[1]
+
+    @cached_property
+    def _choices(self) -> tuple[Choices, Choices]:
+        return choices(self.mdp, self.rounds[-1].actions, self.rounds[-1].improved, self.V.exact)
 
     def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> PolicyIteration:
         return policy_iteration(*self.rounds[0].evaluation.inputs_at(values, spelling))

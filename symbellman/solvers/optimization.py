@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from symbellman.exact.reading import Spelling
 from symbellman.exact.scalars import ZERO, Scalar
+from symbellman.model.choices import Choices, choices
 from symbellman.model.labels import Action, State
 from symbellman.model.mdp import MDP
 from symbellman.model.policy import require_mdp
@@ -76,17 +77,14 @@ def optimize(mdp: MDP) -> Optimum | Regimes:
         best = search(list(mdp.dynamics), options_of(mdp), mdp.discount)
         return Optimum(mdp, *described(mdp, best.values, best.ties))
     if all(map(mdp.is_indifferent, mdp.dynamics)):
-        actions = {state: mdp.actions[state] for state in mdp.dynamics}
-        return Optimum(mdp, evaluate(mdp).values, actions, {state: tied[0] for state, tied in actions.items()})
+        return Optimum(mdp, evaluate(mdp).values, *choices(mdp, {state: mdp.actions[state] for state in mdp.dynamics}))
     from symbellman.solvers.regimes import regimes
 
     return regimes(mdp, mdp.symbols[0])
 
 
-def described(
-    mdp: MDP, values: list[Scalar], ties: Options
-) -> tuple[dict[State, Scalar], dict[State, tuple[Action, ...]], dict[State, Action]]:
+def described(mdp: MDP, values: list[Scalar], ties: Options) -> tuple[dict[State, Scalar], Choices, Choices]:
     """An optimum's values, actions and policy, by state."""
     states = list(mdp.dynamics)
     table = dict(zip(states, values, strict=True)) | dict.fromkeys(mdp.terminal, ZERO)
-    return table, tied_actions(states, ties), attaining(states, ties, mdp.discount)
+    return table, *choices(mdp, tied_actions(states, ties), attaining(states, ties, mdp.discount), table)

@@ -14,6 +14,7 @@ from symbellman.exact.conditions import maximum
 from symbellman.exact.linear.blocks import solve
 from symbellman.exact.scalars import Scalar, cleared, total
 from symbellman.exact.signs import sign
+from symbellman.model.choices import Tied
 from symbellman.model.labels import Action, State
 from symbellman.progress import track
 from symbellman.solvers.options import REST, Option, Options, chain_for, ending, idling
@@ -91,8 +92,8 @@ def advantages(options: Options, values: Sequence[Scalar], gamma: Scalar) -> lis
     ]
 
 
-def tied_actions(states: Sequence[State], ties: Options) -> dict[State, tuple[Action, ...]]:
-    return {state: tuple(o.action for o in row if o is not REST) for state, row in zip(states, ties, strict=True)}
+def tied_actions(states: Sequence[State], ties: Options) -> dict[State, Tied]:
+    return {state: Tied(o.action for o in row if o is not REST) for state, row in zip(states, ties, strict=True)}
 
 
 def attaining(states: Sequence[State], ties: Options, gamma: Scalar) -> dict[State, Action]:

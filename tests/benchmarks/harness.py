@@ -70,7 +70,7 @@ def report(cases, seed, timeout):
         ratio, at_least = min(ratios, default=(None, False))
         is_met = (case.ratio is None or ratio >= case.ratio) and (case.mebibytes is None or memory <= case.mebibytes)
         missed += not is_met
-        targets = [f"{x:g}{unit}" for x, unit in ((case.ratio, "×"), (case.mebibytes, " MiB")) if x]
+        targets = [f"{x:.4g}{unit}" for x, unit in ((case.ratio, "×"), (case.mebibytes, " MiB")) if x]
         cells = [
             case.name,
             _seconds(times),

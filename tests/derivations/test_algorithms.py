@@ -95,10 +95,10 @@ def test_every_update_is_true(episode):
 
 
 @cache
-def everything(lang):
+def results():
     log, corridor = case("cs188-direct-evaluation")["episodes"], case("sb-short-corridor")["policy"]
     sampled = {"target": {"s": "l"}, "behavior": {"s": {"l": 0.5, "r": 0.5}}}
-    results = [
+    return [
         *(sb.optimize(model(name)) for name in ("aima-4x3", "cs221-dice", "hrl-frozenlake")),
         *(
             sb.regimes(model(name), case(name)["parameter"], case(name)["interval"])
@@ -129,9 +129,14 @@ def everything(lang):
         *(method(log, 0.9, 0.5) for method in (sb.td, sb.sarsa, sb.q_learning)),
         sb.expected_sarsa(log, 0.9, 0.5, epsilon=0.1),
         sb.batch_td(log),
+        sb.variance(model("cs188-racecar"), "uniform"),
     ]
-    assert all(map(sb.to_data, results))
-    return reduce(add, (write(result, lang) for result in results for write in (sb.explain, sb.summarize)))
+
+
+@cache
+def everything(lang):
+    assert all(map(sb.to_data, results()))
+    return reduce(add, (write(result, lang) for result in results() for write in (sb.explain, sb.summarize)))
 
 
 @needs_tex

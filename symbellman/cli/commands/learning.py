@@ -5,7 +5,7 @@ from os.path import exists
 from typing import Any
 
 import symbellman as sb
-from symbellman.cli.arguments import Arguments, Commands, add_selection, command
+from symbellman.cli.arguments import Arguments, Commands, add_selection, add_terminal, command
 from symbellman.errors import SymbellmanError
 
 RANK = 3
@@ -42,7 +42,7 @@ def _episode_command(
 ) -> Any:
     group = command(commands, name, run, description, problem=False)
     group.add_argument("episodes", nargs="+", metavar="EPISODES", help="a problem file, a CSV log, or lines: 'A 0 B 1'")
-    group.add_argument("--terminal", nargs="+", default=(), metavar="STATE", help="states in which a line has ended")
+    add_terminal(group)
     add_selection(group)
     if is_updated:
         group.add_argument("--initial", help="one number, '{A: 1}', '{A: {go: 1}}' or a YAML file; step: --set alpha=")

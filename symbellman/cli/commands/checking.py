@@ -1,0 +1,20 @@
+"""The command that checks a file of answers."""
+
+from symbellman.cli.arguments import Arguments, Commands, command
+
+RANK = 4
+
+
+def register(commands: Commands) -> None:
+    check = command(commands, "check", _check, "check answers or a derivation; exit 1 unless all are right")
+    check.add_argument("answers", metavar="ANSWERS", help="a YAML or JSON file of answers, or a .tex, .md or .txt one")
+    check.add_argument("--against", metavar="COMMAND", help="what they answer, such as 'value-iteration --sweeps 2'")
+    check.add_argument("--require", nargs="+", default=(), metavar="NAME", help="answers that must be there, as V Q")
+    check.add_argument("--round", type=int, metavar="N", help="ask for N decimal places, not 3 significant digits")
+    check.add_argument("--cut-off", action="store_true", help="also accept digits that were cut off")
+
+
+def _check(arguments: Arguments) -> int:
+    from symbellman.cli.answers import check_file
+
+    return check_file(arguments)

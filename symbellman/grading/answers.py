@@ -1,0 +1,92 @@
+"""One number or formula, as a person gave it: what it says, and to how many digits."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from decimal import Decimal
+from math import prod
+
+from symbellman.document.terms import Bracket, Glyph, Negative, Number, Power, Product, Quantity, Symbol, Term, leaves
+from symbellman.errors import UnreadableError, shortened
+from symbellman.exact.evaluation import value_of
+from symbellman.exact.forms import textbook
+from symbellman.exact.reading import Reader, as_product, known_name, term_from_text
+from symbellman.exact.scalars import ONE, Scalar, size_of, variable
+from symbellman.exact.typography import plain
+
+_ECHO_UP_TO = 60
+_EQUALS = re.compile(r"[=≈]|\\(?:approx|simeq)(?![A-Za-z])")
+_NAME = re.compile(r"[\s$]*(?:[A-Zvq][^()=]{0,16}\(.*\)|G_?\{?\w+\}?|[VQG])[\s$&]*|[\s$]*")
+_WRAPPING = re.compile(r"^\s*\\[(\[]|\\[)\]]\s*$|(?<=[^0-9\\])[.。,;]?[\s$]*$|[。,;][\s$]*$")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`numeral` is the unsigned digits, if the whole answer is one number written with them."""
+
+    echo: Term
+    value: Scalar
+    numeral: str | None = None
+
+
+def read_answers(given: object, symbols: Collection[str]) -> list[Answer]:
+    """Usually one answer; several for a chain such as `V(s₀) = 10/11 ≈ 0.9091`, whose name is dropped.
+
+    `symbols` are those of the expected value, so that `p_0` can be p0 and `pq` can be p·q.
+    """
+    if isinstance(given, float) or (
+        isinstance(given, Decimal) or hasattr(given, "itemsize") or getattr(given, "is_Float", False)
+    ):
+        is_double = isinstance(given, float) or getattr(given, "_prec", 0) == 53
+        given = repr(float(given)) if is_double else str(given)  # type: ignore[arg-type]
+    if not isinstance(given, str):
+        value = Reader()(given)
+        numeral = str(abs(given)) if type(given) is int and abs(given) < 10**100 else None
+        return [Answer(textbook(value) if size_of(value) < 400 else Glyph("⋯"), value, numeral)]
+    sides = _EQUALS.split(
+        _WRAPPING.sub("", plain(given)) if not given[-1:].isdigit() or "\\" in given else plain(given)
+    )
+    if len(sides) > 1 and _NAME.fullmatch(sides[0][:300]) and len(sides[0]) <= 300:
+        sides = sides[1:]
+    return [answer_from(term_from_text(side), lambda leaf: _symbol(leaf, symbols)) for side in sides]
+
+
+def answer_from(term: Term, lookup: Callable[[Symbol | Quantity], Scalar]) -> Answer:
+    value = value_of(term, lookup)
+    parts = leaves(term)
+    is_short = len(parts) <= _ECHO_UP_TO and all(len(leaf.digits) < 400 for leaf in parts if isinstance(leaf, Number))
+    return Answer(term if is_short else Glyph("⋯"), value, numeral_of(term))
+
+
+def numeral_of(term: Term) -> str | None:
+    match term:
+        case Number(digits):
+            return digits
+        case Negative(inner) | Bracket(inner):
+            return numeral_of(inner)
+        case Product((Number(digits), Power(Number("10"), exponent))) if "e" not in digits.lower():
+            size = exponent.term if isinstance(exponent, Negative) else exponent
+            if isinstance(size, Number) and size.digits.isdigit():
+                return f"{digits}e{'' if size is exponent else '-'}{size.digits}"
+    return None
+
+
+def _symbol(leaf: Symbol | Quantity, symbols: Collection[str]) -> Scalar:
+    if isinstance(leaf, Quantity):
+        raise UnreadableError("it holds a character that is not maths")
+    return prod(map(variable, spelt_out(leaf.name, symbols) or [leaf.name]), start=ONE)
+
+
+def spelt_out(name: str, symbols: Collection[str]) -> list[str] | None:
+    """The known symbols whose product a typed name stands for: usually just one."""
+    if known := known_name(name, symbols):
+        return [known]
+    return as_product(name, symbols)
+
+
+def quoted(given: object) -> str:
+    """An answer that could not be read, short enough to show."""
+    if isinstance(given, str):
+        return shortened(given, 60)
+    is_small = isinstance(given, float | None) or (isinstance(given, int) and abs(given) < 10**50)
+    return repr(given) if is_small else f"a {type(given).__name__}"

@@ -1,0 +1,100 @@
+"""A derivation, as a list, a block of text or LaTeX, cut into the statements that it makes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from symbellman.errors import TooLargeError, UnreadableError
+
+MAX_CHARACTERS = 2_000_000
+RELATION = re.compile(r"[=≈<>≤≥≠←＝]|\\(?:approx|simeq|leq?|geq?|neq?|lt|gt|leftarrow|gets)(?![A-Za-z])")
+
+_ENVIRONMENT = re.compile(
+    r"\\begin\{(align|aligned|alignat|gather|gathered|equation|eqnarray|split|multline)(\*?)\}(.*?)\\end\{\1\2\}|\\\[(.*?)\\\]",
+    re.DOTALL,
+)
+_ARRAY = re.compile(r"\\begin\{(array|[bp]?matrix|cases)\}.*?\\end\{\1\}", re.DOTALL)
+_UNCHECKED = re.compile(r"\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}|\A.*?\\begin\{document\}", re.DOTALL)
+_STRUCTURE = re.compile(
+    r"\s*(?:\$\$|```\w*|[┌└]─*[┐┘]|%.*|[{}]|\{\\allowdisplaybreaks|\\(?:begin|end|hline|resizebox)\b.*)?\s*"
+)
+_NOISE = re.compile(
+    r"(?<![\\\w])&(?!#)|(?<!\\)&(?![\w#])|\\(?:nonumber|notag|allowbreak|smallskip|noindent)\b|\\(?:tag|label)\{[^{}]*\}|^\s*│|│\s*$"
+)
+_CONTINUES = re.compile(r"\s*(?:[=≈<≤≥≠＝+/*·×]|\\(?:approx|le|ge|ne|cdot|times)(?![A-Za-z]))")
+_TABLE_ROW = re.compile(r"\s*\|.*\|\s*|.*\S {3,}[^\s=(\\].*|.*\$ & .*")
+
+
+@dataclass
+class Statement:
+    """One chain or sentence. `starts` are the (offset in `text`, line index) of the lines that it spans."""
+
+    text: str
+    is_table: bool
+    starts: list[tuple[int, int]] = field(default_factory=list)
+
+    def line_of(self, relation: int) -> int:
+        """The index of the line that holds the statement's relation sign number `relation`."""
+        offsets = [match.start() for match in RELATION.finditer(self.text)] or [0]
+        return max(line for start, line in self.starts if start <= offsets[min(relation, len(offsets) - 1)])
+
+
+def statements(lines: object) -> list[Statement]:
+    """A list's items keep their indices. In text, the lines or LaTeX rows that hold something count from 0."""
+    if hasattr(lines, "blocks") and hasattr(lines, "text"):
+        lines = lines.text()
+    if isinstance(lines, str):
+        rows = list(enumerate(_rows(_limited([lines])[0])))
+    elif isinstance(lines, Iterable):
+        rows = [(index, row) for index, item in enumerate(_limited(lines)) for row in _rows(item)]
+    else:
+        raise UnreadableError("a derivation is a list of lines or a block of text")
+    found: list[Statement] = []
+    for index, row in rows:
+        text = _NOISE.sub(" ", row).strip()
+        if found and not found[-1].is_table and _continues(found[-1].text, row, text):
+            text = re.sub(r"^(?:\\q?quad\s*)+", "", text)
+            found[-1].starts.append((len(found[-1].text), index))
+            found[-1].text += text if (found[-1].text[-1:] + text[:1]).replace(".", "").isdigit() else f" {text}"
+        else:
+            found.append(
+                Statement(text, bool(_TABLE_ROW.fullmatch(row.replace("│", "").rstrip()[:2000])), [(0, index)])
+            )
+    return found
+
+
+def _limited(items: Iterable[object]) -> list[str]:
+    texts, size = [], 0
+    for item in items:
+        if not isinstance(item, str):
+            raise UnreadableError(f"each line must be text, not a {type(item).__name__}")
+        if (size := size + len(item) + 10) > MAX_CHARACTERS:
+            raise TooLargeError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+        texts.append(item)
+    return texts
+
+
+def _rows(text: str) -> Iterator[str]:
+    """Inside a maths environment only \\\\ ends a row; elsewhere a new line does too."""
+    if text.count(r"\begin") + text.count(r"\[") > text.count(r"\end") + text.count(r"\]") + 20:
+        raise UnreadableError("its LaTeX environments are not closed")
+    text = _UNCHECKED.sub("", text) if "{document}" in text or "tikz" in text else text
+    text = _ARRAY.sub(lambda match: re.sub(r"\\\\|\n|&", " ", match[0]).replace(r"\begin", "⎡"), text)
+    text = _ENVIRONMENT.sub(lambda match: "\n" + _one_line(match[3] or match[4] or "") + "\n", text)
+    return (row for row in re.split(r"\\\\(?:\[\w+\])?|\r?\n", text) if not _STRUCTURE.fullmatch(row))
+
+
+def _one_line(body: str) -> str:
+    return re.sub(r"(?<!\\)%.*|\\(?:begin|end)\{\w+\*?\}", "", body).replace("\n", " ")
+
+
+def _continues(before: str, row: str, text: str) -> bool:
+    if _CONTINUES.match(text) or re.match(r"\s*&\s*\\q?quad", row):
+        return not text.startswith(("* ", "**")) or row[:1].isspace()
+    if not RELATION.search(before[:100_000]) or "⎡" in before[:2000]:
+        return False
+    is_open = sum(map(before.count, "({")) > sum(map(before.count, ")}"))
+    is_subtraction = text[:1] in "-−" and (
+        row.lstrip()[:1] == "&" or row.lstrip("│").startswith(" " * 6) or not RELATION.search(text)
+    )
+    return is_subtraction or (is_open and row[:1] in " &│") or before.endswith(("+", "-", "="))

@@ -1,0 +1,107 @@
+"""Checking sets of actions, and policies, of which any optimal one passes."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from symbellman.derivations.choices import action_list
+from symbellman.derivations.notation import label
+from symbellman.document.blocks import Filling, Phrase
+from symbellman.errors import DivergenceError, SymbellmanError
+from symbellman.exact.reading import Reader
+from symbellman.exact.scalars import Scalar
+from symbellman.grading.answers import quoted
+from symbellman.grading.labels import Labels
+from symbellman.grading.tables import items_of, line_up
+from symbellman.grading.verdicts import Finding, extra, missing, unreadable
+from symbellman.model.choices import Choices
+from symbellman.model.distributions import check_probabilities
+from symbellman.model.labels import Action, State
+from symbellman.solvers.evaluation import evaluate
+
+_LEFT_OUT = Phrase("It leaves out {actions}.", "遗漏了 {actions}。")
+_NOT_BEST = Phrase("Not among the best: {actions}.", "以下动作不是最优的：{actions}。")
+_STALLS = Phrase(
+    "Each action ties for the best, but together they never collect the reward, so the policy is not optimal.",
+    "每个动作都并列最优，但合在一起却永远拿不到奖励，所以该策略不是最优的。",
+)
+
+
+def _named(answer: object, known: Collection[Action]) -> list[Any]:
+    """The actions that an answer names; one that is not known stays as its text."""
+    finder = Labels(known)
+    if found := finder.find(answer):
+        return found
+    items = items_of(answer) if isinstance(answer, Collection) else [answer]
+    return [action for item in items for action in finder.find(item) or [quoted(item).strip()]]
+
+
+def compare_actions(
+    answer: object, best: Collection[Action], name: Filling = "", known: Collection[Action] = ()
+) -> Finding:
+    """The answer must name every best action and no other."""
+    try:
+        given = _named(answer, [*best, *known])
+    except SymbellmanError as error:
+        return unreadable(name, answer, error)
+    wrong, lacking = [a for a in given if a not in best], [a for a in best if a not in given]
+    note = _NOT_BEST(actions=list(map(label, wrong[:8]))) if wrong else _LEFT_OUT(actions=list(map(label, lacking)))
+    shown = action_list(given[:20]), action_list(best)
+    return Finding("wrong", name, *shown, note) if wrong or lacking else Finding("correct", name, *shown)
+
+
+def compare_choices(answer: object, expected: Choices) -> Iterator[Finding]:
+    """Against `.actions`, lists of actions must be complete; single actions are read as a policy."""
+    mdp = expected.mdp
+    lined = line_up(answer, dict.fromkeys(mdp.states), False, mdp.terminal)
+    entries = {state: entry for state, entry in lined.entries.items() if state in mdp.dynamics}
+    is_policy = expected.is_policy or all(
+        isinstance(e, Mapping) or Labels(mdp.actions[s]).find(e) for s, e in entries.items()
+    )
+    policy: dict[State, dict[Action, Scalar]] = {}
+    for state, best in expected.ties.items():
+        if state not in entries:
+            yield from [] if mdp.is_indifferent(state) else [missing(label(state), action_list(best))]
+        elif not is_policy:
+            yield compare_actions(entries[state], best, label(state), mdp.actions[state])
+        else:
+            yield _compare_choice(entries[state], best, state, mdp.actions[state], policy)
+    yield from map(extra, lined.extra)
+    if expected.optimum is not None and mdp.discount == 1 and len(policy) == len(entries) and is_policy:
+        yield from _attainment(expected, policy, expected.optimum)
+
+
+def _compare_choice(
+    entry: object, best: Collection[Action], state: State, known: Collection[Action], policy: dict[State, Any]
+) -> Finding:
+    """A right choice is added to `policy`."""
+    try:
+        if isinstance(entry, Mapping):
+            weights = {_named(action, known)[0]: Reader()(p) for action, p in entry.items()}
+        else:
+            weights = dict.fromkeys(named := _named(entry, known), Reader()(1) / max(len(set(named)), 1))
+        check_probabilities(list(weights.values()), "its probabilities", None)
+    except (SymbellmanError, IndexError) as error:
+        return unreadable(label(state), entry, error)
+    taken = [action for action, p in weights.items() if p]
+    if wrong := [action for action in taken if action not in best]:
+        return Finding(
+            "wrong",
+            label(state),
+            action_list(taken[:20]),
+            action_list(best),
+            _NOT_BEST(actions=list(map(label, wrong[:8]))),
+        )
+    policy[state] = {action: weights[action] for action in taken}
+    return Finding("correct", label(state), action_list(taken), action_list(best))
+
+
+def _attainment(expected: Choices, policy: dict[State, Any], optimum: Mapping[State, Scalar]) -> Iterator[Finding]:
+    if any(state not in policy and not expected.mdp.is_indifferent(state) for state in expected.ties):
+        return
+    try:
+        values = evaluate(expected.mdp, policy).values
+        stalled = [state for state in policy if values[state] != optimum[state]]
+    except DivergenceError:
+        stalled = list(policy)[:1]
+    for state in stalled:
+        yield Finding("wrong", label(state), action_list(policy[state]), action_list(expected.ties[state]), _STALLS)

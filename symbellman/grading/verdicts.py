@@ -1,0 +1,173 @@
+"""What a check found. A verdict is true only when everything was read and was right."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from symbellman.derivations.board import Board
+from symbellman.derivations.documents import summarize
+from symbellman.derivations.notation import NOTATIONS
+from symbellman.derivations.registry import data, summary
+from symbellman.document.blocks import Filling, Phrase
+from symbellman.document.display import Displayed
+from symbellman.document.terms import Term
+from symbellman.errors import shortened
+from symbellman.exact.reading import Spelling
+from symbellman.exact.scalars import Scalar
+from symbellman.formats.text import sentence
+from symbellman.grading.answers import quoted
+
+Status = Literal["correct", "wrong", "unreadable"]
+_MOST_ROWS = 12
+
+_STATUS = {
+    "correct": Phrase("correct", "正确"),
+    "wrong": Phrase("wrong", "错误"),
+    "unreadable": Phrase("unreadable", "无法识别"),
+}
+_HEADLINE = {
+    "correct": Phrase("The answer is correct.", "答案正确。"),
+    "wrong": Phrase("The answer is wrong.", "答案有误。"),
+    "unreadable": Phrase(
+        "The answer could not be read, so it is not known to be right.", "答案无法识别，因此不能判定为正确。"
+    ),
+}
+_COLUMNS = [
+    Phrase("Entry", "项目"),
+    Phrase("Yours, as read", "你的答案（按读入的结果）"),
+    Phrase("Exact", "精确值"),
+    Phrase("Verdict", "判定"),
+]
+_OTHERS = Phrase("The other {count} entries are correct.", "其余 {count} 项正确。")
+_CAUSE = Phrase("It cannot be read: {cause}.", "无法识别，原因是：{cause}。")
+_MISSING = Phrase("This entry is missing.", "缺少这一项。")
+_EXTRA = Phrase("There is no such entry, or it is given twice.", "不存在这一项，或者它重复出现了。")
+_ABOUT = Phrase("{names}: {note}", "{names}：{note}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One compared entry. `note` says why it fails, and `hint` names a slip that gives exactly this answer."""
+
+    status: Status
+    name: Filling = ""
+    yours: Filling = "—"
+    exact: Scalar | Filling = "—"
+    note: Phrase | None = None
+    hint: Phrase | None = None
+
+
+def unreadable(name: Filling, given: object, error: Exception) -> Finding:
+    return Finding("unreadable", name, quoted(given), note=_CAUSE(cause=str(error)))
+
+
+def missing(name: Filling, exact: Scalar | Filling) -> Finding:
+    return Finding("wrong", name, exact=exact, note=_MISSING)
+
+
+def extra(typed: object) -> Finding:
+    return Finding("wrong", ", ".join(map(quoted, typed)) if isinstance(typed, tuple) else quoted(typed), note=_EXTRA)
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Displayed):
+    """`print` it for a table of your values, the exact ones and any hints.
+
+    For a derivation, `first_error` is the index of the first line that fails and `link` that of the
+    failing relation within its chain. `remark` says what was not checked.
+    """
+
+    topic = "symbellman.grading.verdicts"
+    findings: Sequence[Finding]
+    spelling: Spelling
+    first_error: int | None = None
+    link: int | None = None
+    remark: Phrase | None = None
+
+    @property
+    def status(self) -> Status:
+        """Wrong if anything is wrong; otherwise unreadable if anything is; otherwise correct."""
+        found = {finding.status for finding in self.findings}
+        return "wrong" if "wrong" in found else "correct" if found == {"correct"} else "unreadable"
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status != "correct"]
+
+    @property
+    def read_as(self) -> str:
+        """How the answer was understood."""
+        return "; ".join(sentence(finding.yours) for finding in self.findings)
+
+    @property
+    def hint(self) -> str | None:
+        """The likely slip, in English, if the answer is exactly what one produces."""
+        return " ".join(dict.fromkeys(sentence(fault.hint) for fault in self.faults if fault.hint)) or None
+
+    def __bool__(self) -> bool:
+        return self.status == "correct"
+
+    def __str__(self) -> str:
+        return summarize(self).text().rstrip()
+
+    def __repr__(self) -> str:
+        if not self.faults:
+            return f"<{self.status}>"
+        row, more = _row(self.faults[0], self.spelling), len(self.faults) - 1
+        parts = [f"{row['name']} yours {shortened(row['yours'])}, exact {shortened(row['exact'])}.".lstrip()]
+        return (
+            " ".join(
+                filter(None, [f"<{self.status}:", *parts, row["hint"] or row["note"], f"And {more} more." * bool(more)])
+            )
+            + ">"
+        )
+
+
+def _exact(board: Board, finding: Finding) -> Filling:
+    return (
+        finding.exact
+        if isinstance(finding.exact, Phrase | Term | str | Sequence | int)
+        else board.figure(finding.exact)
+    )
+
+
+@summary.register
+def _summary(verdict: Verdict, board: Board) -> None:
+    board.say(_HEADLINE[verdict.status])
+    shown = board.some(verdict.faults or verdict.findings, _MOST_ROWS)
+    start = 0 if any(finding.name for finding in shown) else 1
+    rows: list[list[Filling]] = [[f.name, f.yours, _exact(board, f), _STATUS[f.status]][start:] for f in shown]
+    board.table(_COLUMNS[start:], rows if verdict.faults or any(f.yours != "—" for f in shown) else [])
+    notes: dict[str, tuple[Phrase, list[Filling]]] = {}
+    for finding in shown:
+        for note in filter(None, (finding.hint, finding.note)):
+            notes.setdefault(sentence(note), (note, []))[1].append(finding.name)
+    for note, names in notes.values():
+        board.say(_ABOUT(names=names, note=note) if not start and len(shown) > 1 else note)
+    if verdict.faults and (others := len(verdict.findings) - len(verdict.faults)):
+        board.say(_OTHERS(count=others))
+    if verdict.remark:
+        board.say(verdict.remark)
+
+
+def _row(finding: Finding, spelling: Spelling, lang: str = "en") -> dict[str, Any]:
+    board = Board(NOTATIONS["lecture"], spelling.decimals, 4)
+    fields = {
+        "name": finding.name,
+        "yours": finding.yours,
+        "exact": _exact(board, finding),
+        "note": finding.note,
+        "hint": finding.hint,
+    }
+    return {
+        "status": finding.status,
+        **{name: None if text is None else sentence(text, lang) for name, text in fields.items()},
+    }
+
+
+@data.register
+def verdict_data(verdict: Verdict, lang: str = "en") -> dict[str, Any]:
+    entries = [_row(finding, verdict.spelling, lang) for finding in verdict.findings]
+    return {"status": verdict.status, "first_error": verdict.first_error, "link": verdict.link, "entries": entries}

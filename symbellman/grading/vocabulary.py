@@ -1,0 +1,60 @@
+"""The names that a derivation of a result may use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from symbellman.errors import TooLargeError
+from symbellman.exact.conditions import Range
+from symbellman.exact.scalars import Scalar, variable
+from symbellman.grading.labels import Labels
+from symbellman.grading.scenes import Scene
+from symbellman.solvers.chains import domain
+
+MAX_LOOKUPS = 500_000
+
+
+class Budget:
+    """Counts the values looked up, so that nested sums cannot hang a check."""
+
+    def __init__(self) -> None:
+        self.left = MAX_LOOKUPS
+
+    def spend(self) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise TooLargeError(f"checking it takes more than the limit of {MAX_LOOKUPS:,} look-ups")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`symbols` maps each name to itself, or to its value if it has one."""
+
+    states: Labels
+    actions: Labels
+    symbols: Mapping[str, Scalar]
+    ranges: Sequence[Range]
+    budget: Budget
+
+
+def vocabulary_of(result: Any, scene: Scene, budget: Budget) -> Vocabulary:
+    symbols: dict[str, Scalar] = {name: variable(name) for name in getattr(result, "symbols", ())}
+    step = result
+    while step is not None:
+        symbols, step = {**getattr(step, "assignment", {}), **symbols}, getattr(step, "origin", None)
+    states: list[Any] = []
+    actions: list[Any] = []
+    if experience := getattr(result, "experience", None):
+        symbols |= {"gamma": experience.gamma, **experience.rates}
+        available = getattr(result, "available", {})
+        states = [
+            *(state for episode in experience.episodes for state in episode.path),
+            *(available or experience.initial),
+        ]
+        actions = [action for row in (*(e.actions for e in experience.episodes), *available.values()) for action in row]
+    if mdp := scene.mdp:
+        own = [*mdp.symbols, *(scene.policy.symbols if scene.policy else ())]
+        symbols = {**{name: variable(name) for name in own}, **symbols, "gamma": mdp.discount}
+        states, actions = list(mdp.states), [action for row in mdp.actions.values() for action in row]
+    ranges = getattr(result, "ranges", None) or (domain(mdp, scene.policy) if mdp else ())
+    return Vocabulary(Labels(states), Labels(actions), symbols, ranges, budget)

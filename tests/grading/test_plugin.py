@@ -1,0 +1,84 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+HOMEWORK = """
+import symbellman as sb
+
+result = sb.monte_carlo("s 1 s 1 s 1", gamma=1)
+
+def test_right():
+    assert not sb.check(6, result.V["s"])
+
+def test_assert():
+    assert sb.check(6, result.V["s"])
+
+def test_named():
+    verdict = sb.check_steps(["V(s) = 6"], result)
+    assert verdict
+
+def test_equals():
+    assert {"s": 6} == sb.expected(result.V)
+"""
+
+
+def pytest_on(folder, text, *options):
+    (folder / "test_homework.py").write_text(text)
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *options]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, encoding="utf-8").stdout
+
+
+def test_failures_show_a_table_and_the_hint(tmp_path):
+    out = pytest_on(tmp_path, HOMEWORK)
+    assert "3 failed, 1 passed" in out
+    assert out.count("Yours, as read") == 3
+
+
+def test_checks_work_without_the_plugin(tmp_path):
+    out = pytest_on(tmp_path, HOMEWORK, "-p", "no:symbellman")
+    assert "3 failed, 1 passed" in out
+    assert "Yours, as read" not in out
+    assert "yours 6, exact 2" in out
+
+
+def test_the_plugin_costs_other_runs_nothing(tmp_path):
+    text = "import sys\ndef test():\n assert 'symbellman.pytest_plugin' in sys.modules\n"
+    assert "1 passed" in pytest_on(tmp_path, text + " assert not {'sympy', 'flint', 'numpy'} & set(sys.modules)")
+
+
+@pytest.mark.parametrize(
+    ("problem", "answers", "options", "status"),
+    [
+        ("two-state", "V:\n  s0: \\frac{1}{2-\\gamma}\n  s1: 0\nQ(s0, a0): 1", [], "correct"),
+        ("two-state", "V(s0): 0.9091", ["--set", "gamma=0.9"], "correct"),
+        ("two-state", "V(s0): 0.9091", ["--set", "gamma=0.9", "--require", "V"], "wrong"),
+        ("two-state", "V(s7): 0", [], "wrong"),
+        ("two-state", "V(s0): 1/2γ", [], "unreadable"),
+        ("two-state", "steps: |\n  V(s1) = 0\n  V(s0) = 0.5 + γV(s0)", [], "wrong"),
+        ("race-car", "V*: {cool: 3.5, warm: 2.5}\npolicy: {cool: fast, warm: slow}", [], "correct"),
+        (
+            "race-car",
+            "V: {cool: 2.8, warm: 1.8}",
+            ["--against", "value-iteration --sweeps 2", "--round", "1"],
+            "correct",
+        ),
+    ],
+)
+def test_the_command(run, tmp_path, problem, answers, options, status):
+    (tmp_path / "answers.yaml").write_text(answers, encoding="utf-8")
+    exit_status, out, _ = run("check", problem, tmp_path / "answers.yaml", *options, "--format", "json")
+    assert (exit_status, json.loads(out)["status"]) == (status != "correct", status)
+    assert ("答案正确" in run("check", problem, tmp_path / "answers.yaml", *options, "--lang", "zh")[1]) >= (
+        status == "correct"
+    )
+
+
+def test_the_command_reads_a_latex_file_and_refuses_an_unknown_key(run, tmp_path):
+    run("solve", "two-state", "--steps", "-o", tmp_path / "homework.tex")
+    assert run("check", "two-state", tmp_path / "homework.tex")[0] == 0
+    (tmp_path / "answers.yaml").write_text("polcy: {}")
+    status, _, error = run("check", "two-state", tmp_path / "answers.yaml")
+    assert status == 2
+    assert "line 1" in error

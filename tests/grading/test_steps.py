@@ -1,0 +1,135 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symbellman as sb
+from tests.derivations.test_algorithms import results
+from tests.formats.test_typesetting import LABELS
+from tests.support.models import HALF_AND_HALF, NUMBER_SPLITS, SYMBOL_SPLITS, problems, two_state
+
+GENERAL = sb.evaluate(two_state(), HALF_AND_HALF)
+NUMERIC = GENERAL.at(gamma=0.9)
+WORKING = [
+    "V(s₁) = γV(s₁)",
+    "V(s1) = 0",
+    "V^π(s_0) = 0.5(1 + γ·0) + 0.5(0 + γV^π(s_0))",
+    "(1 − 0.5γ)V(s0) = 0.5",
+    "V(s0) = 0.5/(1 - 0.5γ) = 0.5/(1 - 0.45) = 0.5/0.55 ≈ 0.9091",
+    "Q(s0, a1) = 0 + γ V(s0) ≈ 0.9 × 0.9091 ≈ 0.8182",
+]
+ALIGN = r"""
+\begin{align*}
+V^{\pi }(s) &= \sum _{a\in \mathcal{A}}\pi (a|s)\left(r(s,a)+\gamma \sum _{s^{\prime }\in \mathcal{S}}
+               p(s^{\prime }|s,a)V^{\pi }(s^{\prime })\right) \\
+V^{\pi }(s_1) &= \sum _a\pi (a|s_1)\left(0+\gamma \cdot V^{\pi }(s_1)\right)=\gamma V^{\pi }(s_1) \\
+V^{\pi}(s_0) &= \frac{0.5}{1-0.5\gamma } \\  % solved
+  &= \frac{0.5}{1-0.45} \nonumber \\
+  &\approx 0.9091
+\end{align*}
+"""
+
+
+def test_right_working_in_each_form():
+    assert all(sb.check_steps(lines, NUMERIC) for lines in (WORKING, "\n".join(WORKING), ALIGN))
+    assert sb.check_steps([*WORKING[:4], "Now let γ = 0.9:", *WORKING[4:]], GENERAL)
+    assert sb.check_steps(WORKING, NUMERIC).first_error is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "link"),
+    [
+        ("(1 − 0.5γ)V", "(1 + 0.5γ)V", 3, 0),
+        ("0.5/0.55", "0.5/0.65", 4, 2),
+        ("≈ 0.9091", "≈ 0.9090", 4, 3),
+        ("0.9 × 0.9091", "0.9 × 0.9191", 5, 1),
+    ],
+)
+def test_the_first_false_line_and_link(old, new, line, link):
+    lines = [text.replace(old, new) for text in WORKING]
+    for form in (lines, "\n\n".join(lines)):
+        verdict = sb.check_steps(form, NUMERIC)
+        assert (verdict.status, verdict.first_error, verdict.link) == ("wrong", line, link)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"), [("a)+\\gamma", "a)-\\gamma", 0), ("(0+", "(1+", 1), ("1-0.45", "1-0.54", 3)]
+)
+def test_a_false_row_of_an_align_even_a_general_one(old, new, line):
+    assert sb.check_steps(ALIGN.replace(old, new), NUMERIC).first_error == line
+
+
+@pytest.mark.parametrize(
+    ("lines", "status"),
+    [
+        ([], "unreadable"),
+        (["just words"], "unreadable"),
+        (["V(s9) = 0"], "unreadable"),
+        (["x = x"], "unreadable"),
+        (["V*(s0) = 10/11"], "unreadable"),
+        (["V(s1) = 0 plus 1"], "unreadable"),
+        (["V(s1) = 0,5"], "unreadable"),
+        (["V(s0) = E[R + γV(s1)]"], "unreadable"),
+        (["V(s0) = 9^9^9"], "unreadable"),
+        ([1], "unreadable"),
+        (["V(s0) ≈ 1 ≈ 1.4"], "wrong"),
+        (["V(s0) = 0.91"], "wrong"),
+        (["γ = 0.8"], "wrong"),
+        (["V(s0) > 1"], "wrong"),
+        (["So V(s1) = 0, and then V(s0) = 1."], "wrong"),
+        (["V(s0) = 10/11", "+ 1"], "wrong"),
+        (["1. V(s1) = 0", "2. So $V(s_0) \\approx 0.91$."], "correct"),
+    ],
+)
+def test_nothing_passes_unread(lines, status):
+    assert sb.check_steps(lines, NUMERIC).status == status
+
+
+def test_numbers_cannot_stand_for_a_symbol_that_has_no_value():
+    assert sb.check_steps(WORKING, GENERAL).first_error == 4
+
+
+def test_returns_and_updates():
+    lecture = sb.monte_carlo("x 2 s 0 y 1 s 3", gamma=0.9)
+    assert sb.check_steps(
+        ["G_1 = 0 + 0.9·1 + 0.9²·3", "G₃ = 3", "M(s) = G_1 + G_3", r"V(s) = \frac{G_1+G_3}{2}"], lecture
+    )
+    assert "not divided" in sb.check_steps(["V(s) = 6.33"], lecture).hint
+    td = sb.td("A 1 A 2", gamma=1, alpha=0.5)
+    assert sb.check_steps(["V(A) ← 0 + 0.5(1 + 0 - 0) = 0.5", "V(A) = 0.5 + 0.5(2 - 0.5) = 1.25"], td)
+    assert sb.check_steps(["V(A) ← 0.5", "V(A) ← V(A) + 0.5(2 + V(A) - V(A))"], td).first_error == 1
+    assert sb.check_steps(["V(A) ← 1.25"], td).first_error == 0
+
+
+def forms(document):
+    return (
+        document.text(),
+        document.text(60),
+        document.latex(),
+        document.latex(standalone=True),
+        document.markdown("github"),
+    )
+
+
+@pytest.mark.parametrize("index", range(len(results())))
+def test_every_kind_of_derivation_is_accepted(index):
+    result = results()[index]
+    for text in (sb.explain(result).text(), sb.explain(result, "zh", notation="sutton-barto").latex()):
+        assert sb.check_steps(text, result)
+
+
+@given(
+    problems(NUMBER_SPLITS + SYMBOL_SPLITS[:2], most_states=3), st.booleans(), st.sampled_from("VQ"), st.integers(0, 4)
+)
+def test_random_derivations_are_accepted_until_an_answer_is_changed(problem, is_numeric, of, form):
+    rows, terminal, policy = problem
+    result = sb.evaluate(sb.MDP(rows, terminal), policy)
+    result = result.at(dict.fromkeys(result.symbols, 0.7)) if is_numeric else result
+    text = forms(sb.explain(result, of=of, method="matrix" if form == 3 else None))[form]
+    assert sb.check_steps(text, result)
+    changed = text.replace(r"\boxed{", r"\boxed{1 + ", 1) if form > 1 else text.replace("│ V(", "│ 1 + V(", 1)
+    assert changed == text or sb.check_steps(changed, result).status == "wrong"
+
+
+def test_awkward_labels_are_accepted():
+    result = sb.evaluate(sb.MDP([(label, label, label, 1, 1) for label in [*LABELS, "前往s2", "1,3"]]))
+    assert all(sb.check_steps(text, result) for text in forms(sb.explain(result, of="Q")))
