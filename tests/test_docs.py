@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+import symbellman as sb
+from symbellman.cli.main import build_parser
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -43,3 +46,10 @@ def test_examples(page, run, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_page_names_every_function_and_command():
+    named = set(re.findall(r"`([\w-]+)", (ROOT / "docs" / "api.md").read_text("utf-8")))
+    commands = re.findall(r"^    ([a-z-]+)", build_parser().format_help(), re.M)
+    assert commands
+    assert {*sb.__all__, *commands} - named == set()

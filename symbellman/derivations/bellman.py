@@ -40,6 +40,14 @@ _INDIFFERENT = Phrase(
 )
 
 
+_MOVE = Phrase(
+    "With probability {p} the policy takes {action}, which pays {reward} and leads to {to}.",
+    "策略以概率 {p} 选择 {action}，得到奖励 {reward} 并转移到 {to}。",
+)
+_THEN = Phrase("{first} {rest}", "{first}{rest}")
+_SO = Phrase("Put in these numbers:", "代入这些数值：")
+
+
 def _no_maximum(_: object) -> NoReturn:
     raise AssertionError("a maximum is not linear")
 
@@ -107,4 +115,19 @@ class Writer:
         return self.system.right_side(_LINEAR, key, lambda other: Affine(ZERO, {other: ONE}))
 
     def solver(self, values: Mapping[Any, Scalar]) -> Solver:
-        return Solver(self.board, self.name, self.written, self.form, values, self.system.mdp.discount == 1)
+        return Solver(
+            self.board, self.name, self.written, self.form, values, self.system.mdp.discount == 1, self._in_words
+        )
+
+    def _in_words(self, state: State) -> Phrase | None:
+        """Where each number of a state's equation comes from, if its policy mixes a few sure moves."""
+        mdp, policy, number = self.system.mdp, self.system.policy, self.board.number
+        choice = policy.weights[state] if policy is not None else {}
+        if not 1 < len(choice) <= 3 or any(len(mdp.dynamics[state][action]) > 1 for action in choice):
+            return None
+        moves = [
+            _MOVE(action=label(action), p=number(p), reward=number(o.reward), to=label(o.next_state))
+            for action, p in choice.items()
+            for o in mdp.dynamics[state][action]
+        ]
+        return reduce(lambda rest, move: _THEN(first=move, rest=rest), reversed(moves), _SO)

@@ -75,7 +75,8 @@ class Solver:
     """Writes the solution of x[key] = right(key), whose answer `values` is known, and checks it.
 
     `written(key, unknown)` is a right-hand side as a tree and `form(key)` is the same as an `Affine`.
-    Any key that has no equation, such as a terminal state, is known from the start.
+    Any key that has no equation, such as a terminal state, is known from the start. `describe`
+    may put an equation into words.
     """
 
     board: Board
@@ -84,6 +85,7 @@ class Solver:
     form: Callable[[Any], Affine]
     values: Mapping[Any, Scalar]
     is_undiscounted: bool
+    describe: Callable[[Any], Phrase | None] = lambda _: None
 
     def solve(self, keys: Sequence[Any], wanted: Iterable[Any]) -> list[Any]:
         """Derive the `wanted` unknowns and all that they depend on; returns those, in the order of `keys`."""
@@ -107,7 +109,7 @@ class Solver:
         few = len(members) <= 4
         board.heading(_SOLVING(names=list(map(name, members))) if few else _SOLVING_MANY(count=len(members)))
         equations = (equation(name(key), self.written(key, name)) for key in members)
-        board.say(_PUT_IN if len(members) == 1 else _COUPLED, *equations)
+        board.say((self.describe(members[0]) or _PUT_IN) if len(members) == 1 else _COUPLED, *equations)
         sizes = (size_of(self.values[key]) for key in [*members, *known])
         if len(members) > BY_HAND_UNKNOWNS or max(sizes) > _BY_HAND_SIZE:
             self._by_computer(members)

@@ -164,7 +164,7 @@ def _display(term: Term, width: int) -> list[str]:
     if chain.links and hang > 2:
         pieces[len(left)] = pieces[len(left)]._replace(rank=TIGHT)
     lines: list[str] = []
-    for part in broken([Piece("", 0, RELATION), *pieces], width - hang, 2, worst=TIGHT - 1):
+    for part in broken([Piece("", 0, RELATION), *pieces], width - hang, 2, worst=TIGHT // 2):
         margin = " " * (0 if not lines else hang if part[0].rank == RELATION else hang + 2)
         lines += [(margin + line).rstrip() for line in _side_by_side(part)]
     size = max(map(cell_len, lines))

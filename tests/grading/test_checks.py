@@ -82,7 +82,7 @@ def test_right_formulas(answer):
         (True, "1", {}, "unreadable"),
         (float("nan"), "1", {"tolerance": 1}, "unreadable"),
         ("9^9^9", "1", {}, "unreadable"),
-        ("exp(exp(99))", "1", {}, "unreadable"),
+        ("exp(exp(99))", "1", {"tolerance": 1}, "unreadable"),
         ("exp(exp(y)^9999)", "1", {}, "wrong"),
         ("(1 + √9999999967/z)/(exp(x)/(x^999 - 1)/√2 - 1e-9999 - x - √3)", "1", {}, "wrong"),
         ("(x^2 - 2)/(x - √2)", "x + √2", {}, "correct"),
