@@ -1,4 +1,6 @@
 import ast
+import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -58,3 +60,14 @@ def test_every_public_name_loads_is_documented_and_shadows_no_submodule():
 def test_starting_loads_neither_sympy_nor_numpy(code):
     check = "; import sys; assert not {'sympy', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code + check], check=True, capture_output=True)
+
+
+def test_the_survey_times_every_function_and_command():
+    from symbellman.cli.main import build_parser
+    from tests.benchmarks import survey
+
+    functions = {name for name in sb.__all__ if inspect.isfunction(getattr(sb, name))} - {"watch_progress"}
+    assert functions <= survey.CALLS.keys()
+    assert set(re.findall(r"^    ([a-z-]+)", build_parser().format_help(), re.M)) == {
+        c.split()[0] for c in survey.COMMANDS
+    }

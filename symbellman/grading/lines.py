@@ -91,10 +91,10 @@ def _one_line(body: str) -> str:
 def _continues(before: str, row: str, text: str) -> bool:
     if _CONTINUES.match(text) or re.match(r"\s*&\s*\\q?quad", row):
         return not text.startswith(("* ", "**")) or row[:1].isspace()
-    if not RELATION.search(before[:100_000]) or "⎡" in before[:2000]:
+    is_hanging = row.lstrip()[:1] == "&" or row.replace("│", " ").startswith(" " * 6)
+    if "⎡" in before[:2000]:
         return False
-    is_open = sum(map(before.count, "({")) > sum(map(before.count, ")}"))
-    is_subtraction = text[:1] in "-−" and (
-        row.lstrip()[:1] == "&" or row.lstrip("│").startswith(" " * 6) or not RELATION.search(text)
-    )
-    return is_subtraction or (is_open and row[:1] in " &│") or before.endswith(("+", "-", "="))
+    if is_hanging and sum(map(before.count, "({")) > sum(map(before.count, ")}")):
+        return True
+    is_subtraction = text[:1] in "-−" and (is_hanging or not RELATION.search(text))
+    return bool(RELATION.search(before[:100_000])) and (is_subtraction or before.endswith(("+", "-", "=")))

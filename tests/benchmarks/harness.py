@@ -46,8 +46,8 @@ def measure(contestant, seeds, timeout):
             ours.recv()
             if not ours.poll(timeout):
                 return [*times[1:], timeout], memory, True
-            seconds, memory = ours.recv()
-            times.append(seconds)
+            elapsed, memory = ours.recv()
+            times.append(elapsed)
             if sum(times[1:]) > 15:
                 break
     finally:
@@ -73,9 +73,9 @@ def report(cases, seed, timeout):
         targets = [f"{x:.4g}{unit}" for x, unit in ((case.ratio, "×"), (case.mebibytes, " MiB")) if x]
         cells = [
             case.name,
-            _seconds(times),
+            seconds(times),
             f"{memory:.0f} MiB",
-            "; ".join(f"{name} {'over ' * stopped}{_seconds(found)}" for name, (found, _, stopped) in peers.items()),
+            "; ".join(f"{name} {'over ' * stopped}{seconds(found)}" for name, (found, _, stopped) in peers.items()),
             f"{'over ' * at_least}{ratio:.{0 if ratio >= 20 else 1}f}×" if ratio else "",
             ", ".join(targets) + ("" if is_met else " **missed**"),
         ]
@@ -83,6 +83,6 @@ def report(cases, seed, timeout):
     return int(missed > 0)
 
 
-def _seconds(times):
+def seconds(times):
     median = statistics.median(times)
     return f"{median:.3g} s" if median >= 1 else f"{median * 1000:.3g} ms"
