@@ -17,7 +17,7 @@ from .files.loading import load as load
 from .files.saving import save as save
 from .formats.documents import Document as Document
 from .grading.checks import check as check
-from .grading.checks import expected as expected
+from .grading.comparison import expected as expected
 from .grading.steps import check_steps as check_steps
 from .learning.averages import monte_carlo as monte_carlo
 from .learning.batches import batch_td as batch_td

@@ -54,6 +54,12 @@ def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 4]}…{text[-(most // 4) :]}"
 
 
+def kind_of(value: object) -> str:
+    """Its type, with the article: "a list", "an Evaluation"."""
+    name = type(value).__name__
+    return f"{'an' if name[0] in 'AEIOaeio' or name == 'MDP' else 'a'} {name}"
+
+
 def listed(labels: Iterable[object], most: int = 8) -> str:
     """The first few labels, quoted, and how many more there are."""
     items = list(labels)

@@ -3,71 +3,63 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
-from functools import cache, reduce
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cache, partial, reduce
 from operator import add
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from symbellman.cli import inputs, outputs
 from symbellman.cli.arguments import Arguments
 from symbellman.cli.main import build_parser
 from symbellman.derivations.documents import summarize
-from symbellman.document.blocks import Heading, Phrase
-from symbellman.errors import SymbellmanError, suggestion
+from symbellman.document.blocks import VERBATIM, Heading, Paragraph, Phrase
+from symbellman.errors import SymbellmanError, listed, suggestion
 from symbellman.exact.reading import Spelling
+from symbellman.exact.typography import canonical_name
 from symbellman.files.loading import read_text
-from symbellman.files.nodes import Node, parse
+from symbellman.files.nodes import parse
 from symbellman.files.problems import in_file
 from symbellman.formats.documents import Document
 from symbellman.grading.checks import check
+from symbellman.grading.names import Name, name_in
+from symbellman.grading.policies import compare_choice
 from symbellman.grading.steps import check_steps
 from symbellman.grading.tables import line_up
 from symbellman.grading.verdicts import Verdict, extra, missing, verdict_data
+from symbellman.model.choices import Choices
+from symbellman.model.problem import Problem
 
-_NAMES = (
-    "V",
-    "Q",
-    "V*",
-    "Q*",
-    "N",
-    "M",
-    "G",
-    "advantage",
-    "actions",
-    "policy",
-    "breakpoints",
-    "best",
-    "value",
-    "steps",
-)
-_ENTRY = re.compile(r"([A-Z]\*?)\s*(?:\((.*)\)|_?([0-9]+))", re.DOTALL)
-_TITLE = Phrase("{name}", "{name}")
+_TABLES = ("V", "Q", "V*", "Q*", "N", "M", "G")
+_HEADINGS = {
+    "advantage": Phrase("Advantages", "优势"),
+    "actions": Phrase("Best actions", "最优动作"),
+    "policy": Phrase("Policy", "策略"),
+    "breakpoints": Phrase("Breakpoints", "分界点"),
+    "best": Phrase("Best parameter", "最优参数"),
+    "value": Phrase("Value", "价值"),
+    "steps": Phrase("Working", "推导过程"),
+}
+_KNOWN = {name.lower(): name for name in (*_TABLES, *_HEADINGS)} | {"pi": "policy", "pi*": "policy"}
+_ABOUT_THE_WRITER = ("name", "id", "student", "title", "姓名", "学号")
+_SCORE = Phrase("Answers that are correct: {right} of {count}.", "共 {count} 项答案，其中 {right} 项正确。")
 
 
 def check_file(arguments: Arguments) -> int:
     """Exit status 0 only if every answer is right and none that is required is missing."""
     answers = _read(arguments.answers)
-    result_of = cache(lambda command: _result(arguments, command))
     problem = inputs.open_problem(arguments)[0]
-    default = (
-        "monte-carlo"
-        if problem.mdp is None
-        else "solve"
-        if problem.policy or not problem.mdp.has_actions
-        else "optimize"
-    )
-    verdicts = {}
-    for typed, answer in answers.items():
-        name = _split(typed)[0]
-        is_about_best = name.endswith("*") or name in ("actions", "policy")
-        command = arguments.against or (
-            "regimes" if name == "breakpoints" else "optimize" if is_about_best else default
-        )
-        verdicts[typed] = _verdict(typed, answer, result_of(command), arguments)
-    for name in arguments.require:
-        if _split(name) not in map(_split, answers):
-            verdicts[name] = Verdict([missing(name, "—")], Spelling())
+    result_of = cache(lambda command: _result(arguments, command))
+    verdicts = {
+        typed: _verdict(typed, answer, result_of(arguments.against or _command(typed, problem)), arguments)
+        for typed, answer in answers.items()
+    }
+    for typed in arguments.require:
+        if _name(typed) is None:
+            raise SymbellmanError(f"--require {typed}: {_advice(typed)}")
+        if not _is_answered(typed, answers, partial(result_of, arguments.against or _command(typed, problem))):
+            verdicts[typed] = Verdict([missing(typed, "—")], Spelling())
     _report(verdicts, arguments)
     return 0 if all(verdicts.values()) else 1
 
@@ -78,25 +70,58 @@ def _read(path: str) -> dict[str, object]:
         return {"steps": text}
     with in_file(path, {}):
         entries = parse(text).entries("the answers")
+        entries = {typed: node for typed, node in entries.items() if typed.lower() not in _ABOUT_THE_WRITER}
         for typed, node in entries.items():
-            if _split(typed)[0] not in _NAMES:
-                raise node.error(f"{typed[:60]!r} is not something to answer; {suggestion(typed, _NAMES)}")
+            if _name(typed) is None:
+                raise node.error(_advice(typed))
         if not entries:
             raise SymbellmanError("there are no answers; write some, such as `V: {s0: 10/11}`")
-        return {typed: _plain(node) for typed, node in entries.items()}
+        return {typed: node.plain() for typed, node in entries.items()}
 
 
-def _plain(node: Node) -> object:
-    if isinstance(node.value, dict):
-        return {key: _plain(entry) for key, entry in node.value.items()}
-    return node.value if isinstance(node.value, str) else list(map(_plain, node.value))
+def _advice(typed: str) -> str:
+    close = suggestion(typed, _HEADINGS)
+    advice = close if close.endswith("?") else f"choose from {listed([*_TABLES, *_HEADINGS], 20)}, or an entry as V(s0)"
+    return f"{typed[:60]!r} is not something to answer; {advice}"
 
 
-def _split(typed: str) -> tuple[str, str | None]:
-    """`V(s0)` as its table's name and its entry, and `V` as the whole table."""
-    entry = _ENTRY.fullmatch(typed.strip()[:1].upper() + typed.strip()[1:])
-    name = entry[1] if entry else typed.strip()
-    return next((known for known in _NAMES if known.lower() == name.lower()), name), entry and (entry[2] or entry[3])
+def _name(typed: str) -> Name | None:
+    """What a key answers: a whole table as V or V2, which is that of the second sweep, or one entry as V(s0)."""
+    whole = canonical_name(typed[:60]).replace("^", "").lower()
+    if whole in _KNOWN or re.fullmatch("v_?[0-9]{1,6}", whole):
+        return Name(_KNOWN.get(whole, whole.replace("v_", "v").upper()), None)
+    name = name_in(typed)
+    if name is None or not (name.table.lower() in _KNOWN or re.fullmatch("V[0-9]{1,6}", name.table)):
+        return None
+    return name._replace(table=_KNOWN.get(name.table.lower(), name.table))
+
+
+def _command(typed: str, problem: Problem) -> str:
+    """The command that a key answers, unless --against says."""
+    table = cast(Name, _name(typed)).table
+    if table == "breakpoints":
+        return "regimes"
+    if problem.mdp is None:
+        return "monte-carlo"
+    is_about_best = table.endswith("*") or table in ("actions", "policy")
+    return "solve" if not is_about_best and (problem.policy or not problem.mdp.has_actions) else "optimize"
+
+
+def _is_answered(typed: str, answers: Collection[str], result: Callable[[], Any]) -> bool:
+    """Whether the file gives it whole, within its table, or as every one of its entries."""
+    wanted = cast(Name, _name(typed))
+    entries = [name.entry for name in map(_name, answers) if name and name.table == wanted.table]
+    if None in entries or not entries:
+        return bool(entries)
+    table = _table(wanted, typed, result())
+    needed = set(table) - set(getattr(getattr(result(), "mdp", None), "terminal", ()))
+    if wanted.entry is not None:
+        needed = set(_keys(table, [wanted.entry])) or {None}
+    return needed <= set(_keys(table, entries))
+
+
+def _keys(table: Any, entries: Iterable[str | None]) -> list[Any]:
+    return list(line_up(dict.fromkeys(entries), table, getattr(table, "by_action", False)).entries)
 
 
 def _result(arguments: Arguments, command: str) -> Any:
@@ -111,19 +136,33 @@ def _result(arguments: Arguments, command: str) -> Any:
     return result
 
 
+def _table(name: Name, typed: str, result: Any) -> Any:
+    if name.table[1:].isdigit():
+        table = dict(enumerate(getattr(result, "sweeps", ()))).get(int(name.table[1:]))
+    else:
+        table = getattr(result, name.table.rstrip("*"), None)
+    if table is None:
+        raise SymbellmanError(f"the result has no {typed!r}; say with --against which command it answers")
+    return table
+
+
 def _verdict(typed: str, answer: object, result: Any, arguments: Arguments) -> Verdict:
-    name, entry = _split(typed)
-    if name == "steps":
-        return check_steps(answer, result, arguments.round, cut_off=arguments.cut_off)
-    expected = getattr(result, name.rstrip("*"), None)
-    if expected is None:
-        raise SymbellmanError(f"{arguments.answers} answers {typed!r}, which this result lacks; choose with --against")
-    if entry is not None:
-        keys = list(line_up({entry: answer}, expected, getattr(expected, "by_action", False)).entries)
-        if not keys:
+    """A problem with `at` is derived in symbols first, so its closed forms are right answers too."""
+    name = cast(Name, _name(typed))
+    if name.table == "steps":
+        return check_steps(answer, result, arguments.places, cut_off=arguments.cut_off)
+    expected = _table(name, typed, result)
+    if name.entry is not None:
+        if not (keys := _keys(expected, [name.entry])):
             return Verdict([extra(typed)], Spelling())
+        if isinstance(expected, Choices):
+            return Verdict([compare_choice(answer, expected, keys[0], {})], Spelling())
         expected = expected[keys[0]]
-    return check(answer, expected, arguments.round, cut_off=arguments.cut_off)
+    verdict = check(answer, expected, arguments.places, cut_off=arguments.cut_off)
+    if verdict or arguments.set or name.table not in _TABLES or getattr(result, "origin", None) is None:
+        return verdict
+    pairs = zip(verdict.findings, _verdict(typed, answer, result.origin, arguments).findings, strict=True)
+    return replace(verdict, findings=[general if general.status == "correct" else own for own, general in pairs])
 
 
 def _report(verdicts: Mapping[str, Verdict], arguments: Arguments) -> None:
@@ -133,9 +172,11 @@ def _report(verdicts: Mapping[str, Verdict], arguments: Arguments) -> None:
         report = {"status": status, "ok": status == "correct", "answers": found}
         outputs.emit(json.dumps(report, indent=2, ensure_ascii=False) + "\n", arguments)
         return
-    style = {"numbers": arguments.numbers, "places": arguments.places, "full": arguments.full}
+    style = {"numbers": arguments.numbers, "places": max(arguments.places or 0, 4), "full": arguments.full}
     parts = (
-        Document([Heading(_TITLE(name=name))], arguments.lang) + summarize(verdict, arguments.lang, **style)
+        Document([Heading(_HEADINGS.get(name.lower()) or VERBATIM(text=name))], arguments.lang)
+        + summarize(verdict, arguments.lang, **style)
         for name, verdict in verdicts.items()
     )
-    outputs.report_document(reduce(add, parts), arguments)
+    score = Paragraph(_SCORE(right=sum(map(bool, verdicts.values())), count=len(verdicts)))
+    outputs.report_document(reduce(add, parts) + Document([score] * (len(verdicts) > 1)), arguments)

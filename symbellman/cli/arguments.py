@@ -24,6 +24,8 @@ class Parser(argparse.ArgumentParser):
             choices = wrong[2].replace("'", "").split(", ")
             if (advice := suggestion(wrong[1], choices)).endswith("?"):
                 message = f"{message[: wrong.start()]}there is no {wrong[1]!r}; {advice}"
+        elif symbol := re.match(r"unrecognized arguments: .*?--(gamma|alpha|epsilon)[ =](\S+)", message):
+            message = f"there is no --{symbol[1]}; write --set {symbol[1]}={symbol[2]}"
         self.exit(2, f"{self.prog}: error: {message}\nSee '{self.prog} --help'.\n")
 
 
@@ -32,7 +34,7 @@ def command(
 ) -> Any:
     """Add a command with the shared options; returns the group for its own."""
     parser = commands.add_parser(name, help=description, description=f"{description[0].upper()}{description[1:]}.")
-    parser.set_defaults(run=run, terminal=())
+    parser.set_defaults(run=run, terminal=(), title="")
     own = parser.add_argument_group(f"options of {name}")
     if problem:
         parser.add_argument("problem", metavar="PROBLEM", help="a problem file, or a built-in example's name")
@@ -51,7 +53,7 @@ def command(
         default="auto",
         help="auto follows the problem",
     )
-    add("--places", type=int, default=4, metavar="N", help="decimals of a rounded value (default: 4)")
+    add("--places", type=int, default=4, metavar="N", help="decimals to round to (default: 4), or to check")
     add("--diagram", action="store_true", help="start a LaTeX or PDF document with the transition diagram")
     add("--full", action="store_true", help="do not shorten a long answer in the terminal")
     return own
@@ -65,6 +67,8 @@ def add_policy(group: Any, description: str = "in place of the problem's policy"
     group.add_argument("--policy", help=f"{description}: uniform, symbolic, '{{s0: a1}}' or a YAML file")
 
 
-def add_selection(group: Any) -> None:
-    group.add_argument("--of", choices=("V", "Q"), type=str.upper, help="state values (default) or action values")
+def add_selection(group: Any, has_both: bool = True) -> None:
+    """`has_both` says whether the command's result has both V and Q."""
+    description = "state values (default) or action values" if has_both else argparse.SUPPRESS
+    group.add_argument("--of", choices=("V", "Q"), type=str.upper, help=description)
     group.add_argument("--state", help="only this state, and what it depends on")

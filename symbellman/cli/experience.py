@@ -27,6 +27,8 @@ class Given:
             if not self.problem.episodes:
                 raise SymbellmanError(f"{sources[0]} has no episodes; add an `episodes` section")
             self.episodes = list(self.problem.episodes)
+        elif files := [source for source in sources if exists(source)]:
+            raise SymbellmanError(f"{files[0]} is a file, so it must stand alone; put all the episodes in one file")
         else:
             self.episodes = []
             for number, line in enumerate(sources, 1):
@@ -40,7 +42,7 @@ class Given:
         return None if typed is None else self.values.pop(typed)
 
     def table(self, text: str | None, option: str) -> object:
-        return None if text is None else inputs.typed_structure(text, option, _plain)
+        return None if text is None else inputs.typed_structure(text, option, Node.plain)
 
     def policy(self, text: str | None, option: str, use_own: bool = False) -> Any:
         """A typed policy, or the problem's own. With a model, "uniform" and left-out states are filled in."""
@@ -50,9 +52,3 @@ class Given:
     def finished(self, result: Result) -> Result:
         """The result at the values that are left."""
         return result.at(inputs.relevant(self.values, self.problem, result.symbols))
-
-
-def _plain(node: Node) -> object:
-    if isinstance(node.value, dict):
-        return {key: _plain(entry) for key, entry in node.value.items()}
-    return node.text("a value")

@@ -46,6 +46,7 @@ def open_problem(arguments: Arguments, free: str | None = None) -> tuple[Problem
     gamma = "gamma" if free is not None and known_name(free, ["gamma"]) else values.get("gamma")
     if exists(name):
         problem = load(name, gamma=gamma, terminal=arguments.terminal)
+        arguments.title = problem.title
     elif name in example_names() and arguments.terminal:
         raise SymbellmanError(
             f"--terminal is for files; print the example with `symbellman examples {name}` to edit it"

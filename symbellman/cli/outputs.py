@@ -9,13 +9,17 @@ from pathlib import Path
 from symbellman.cli.arguments import Arguments
 from symbellman.cli.progress import clear_progress
 from symbellman.derivations.documents import explain, summarize, to_data
-from symbellman.errors import SymbellmanError
+from symbellman.document.blocks import VERBATIM, Heading
+from symbellman.errors import SymbellmanError, listed
 from symbellman.formats.documents import SUFFIXES, Document
 from symbellman.formats.output import write_file
 
 
 def format_of(arguments: Arguments) -> str:
     implied = {**SUFFIXES, ".json": "json"}.get(Path(arguments.output or "").suffix.lower())
+    if implied is None and arguments.format is None and Path(arguments.output or "").suffix:
+        endings = listed([*SUFFIXES, ".json"])
+        raise SymbellmanError(f"cannot tell the format of {arguments.output}; end it in {endings}, or give --format")
     if implied == "pdf" and arguments.format not in (None, "latex"):
         raise SymbellmanError(f"{arguments.output} would be a PDF, but --format is {arguments.format}; drop one")
     return str(implied if implied == "pdf" else arguments.format or implied or "text")
@@ -35,7 +39,8 @@ def report(result: object, arguments: Arguments) -> int:
         full = arguments.full or arguments.output is not None or kind != "text"
         document = summarize(result, arguments.lang, full=full, **style)  # type: ignore[arg-type]
     if kind != "json":
-        return report_document(document, arguments)
+        title = [Heading(VERBATIM(text=arguments.title))] if arguments.title and arguments.output else []
+        return report_document(Document([*title, *document.blocks], document.lang), arguments)
     data = to_data(result) | ({"steps": document.markdown()} if arguments.steps or method else {})
     return emit(json.dumps(data, indent=2, ensure_ascii=False) + "\n", arguments)
 

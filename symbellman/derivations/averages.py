@@ -5,14 +5,14 @@ from typing import Any
 
 from symbellman.backups.updates import updated
 from symbellman.derivations.board import Board
-from symbellman.derivations.episodes import by_episode, chosen_keys, opening
-from symbellman.derivations.evaluation import ACTION, RESULT, STATE
+from symbellman.derivations.episodes import by_episode, chosen_keys, opening, show_episodes
 from symbellman.derivations.identities import return_expansion, return_recursion
 from symbellman.derivations.notation import a, assign, indexed, k, label, pi, s, t
 from symbellman.derivations.points import table_data
 from symbellman.derivations.registry import data, register
 from symbellman.derivations.returns import EXPAND_UP_TO, return_lines
 from symbellman.derivations.updates import update_lines
+from symbellman.derivations.words import ACTION, RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import ONE, Operator, Quantity, Symbol, Term, call, equation, product_of, sum_of
 from symbellman.exact.scalars import ONE as UNIT
@@ -48,11 +48,11 @@ _RATIOS = Phrase(
 )
 _AVERAGING = Phrase("Averaging", "求平均")
 _MEAN = Phrase("Count the visits, add up their returns, and divide:", "统计访问次数，累加对应的回报，再相除：")
-_FOR = Phrase("For {name}:", "对于 {name}：")
+_FOR = Phrase("For {name}:", "对于 {name}，有：")
 _NO_WEIGHT = Phrase("Every ratio is 0, and then the estimate is defined as 0.", "所有比率都是 0，此时规定估计值为 0。")
 _UPDATING = Phrase("Updating", "增量更新")
 _RULE = Phrase(
-    "Each return moves the estimate part of the way towards it:", "每得到一个回报，就把估计值向它移动一部分："
+    "Each return moves the estimate part of the way towards it:", "每得到一个回报，就将估计值向该回报更新一步："
 )
 _RHO, _G = Symbol("rho"), Symbol("G")
 
@@ -70,10 +70,8 @@ def _returns(board: Board, result: MonteCarlo, by_action: bool) -> None:
     )
     by_episode(board, lines, len(episodes))
     if result.weighting:
-        odds = call(pi, indexed("A", k), given=[indexed("S", k)]) / call(
-            Symbol("b"), indexed("A", k), given=[indexed("S", k)]
-        )
-        product = Operator("Π", equation(k, t + ONE if by_action else t), odds, Symbol("T") - ONE)
+        target, behavior = (call(policy, indexed("A", k), given=[indexed("S", k)]) for policy in (pi, Symbol("b")))
+        product = Operator("Π", equation(k, t + ONE if by_action else t), target / behavior, Symbol("T") - ONE)
         board.say(_RATIOS, equation(indexed("rho", t), product))
         by_episode(board, _ratio_lines(board, result, by_action), len(episodes))
 
@@ -100,10 +98,8 @@ def _means(board: Board, result: MonteCarlo, by_action: bool, keys: Sequence[Any
     board.say(_MEAN, equation(V, M / (Operator("Σ", None, _RHO) if result.weighting == "weighted" else N)))
     for key in keys:
         count, whole, mean = (board.notation.entry(letter, None, key, by_action) for letter in ("N", "M", values.name))
-        pairs, divisor = (
-            samples.get(key, []),
-            tally.ratios[key] if result.weighting == "weighted" else UNIT * tally.counts[key],
-        )
+        pairs = samples.get(key, [])
+        divisor = tally.ratios[key] if result.weighting == "weighted" else UNIT * tally.counts[key]
         terms = [board.number(rho) * board.number(g) if result.weighting else board.number(g) for rho, g in pairs]
         lines = [equation(count, board.number(UNIT * tally.counts[key]))]
         lines.append(board.ending(equation(whole, *[sum_of(terms)] * bool(terms)), tally.sums[key]))
@@ -134,6 +130,7 @@ def _write(result: MonteCarlo, board: Board, with_steps: bool) -> None:
     if any(episode.final_state is not None for episode in result.experience.episodes):
         board.say(_TRUNCATED)
     if with_steps:
+        show_episodes(board, result.experience.episodes)
         _returns(board, result, by_action)
         method = board.option("method", *(["incremental"] if has_step else ["batch", "incremental"]))
         (_means if method == "batch" else _updates)(board, result, by_action, keys)

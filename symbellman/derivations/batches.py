@@ -7,10 +7,10 @@ from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
 from symbellman.derivations.documents import load_topic
 from symbellman.derivations.episodes import opening
-from symbellman.derivations.evaluation import RESULT, STATE
 from symbellman.derivations.notation import label
 from symbellman.derivations.points import table_data
 from symbellman.derivations.registry import data, register, summary
+from symbellman.derivations.words import RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.exact.writing import code
 from symbellman.learning.batches import BatchTD

@@ -11,12 +11,17 @@ from symbellman.backups.systems import System
 from symbellman.derivations.board import Board
 from symbellman.derivations.elimination import Affine, Solver
 from symbellman.derivations.notation import STAR, label, pi
+from symbellman.derivations.words import POLICY, STATE
 from symbellman.document.blocks import Phrase
-from symbellman.document.terms import Quantity, Term, equation
+from symbellman.document.terms import Label, Quantity, Term, commas, equation, row
 from symbellman.exact.scalars import ONE, ZERO, Scalar
-from symbellman.model.labels import State
+from symbellman.model.labels import Action, State
+from symbellman.model.mdp import MDP
 from symbellman.model.policy import Policy
 
+_POLICY_UP_TO = 200
+_UNIFORM = Phrase("The policy takes each of a state's actions equally often.", "策略在每个状态下等概率地选择各个动作。")
+_POLICY_IS = Phrase("The policy is:", "策略如下：")
 _EXPECTATION = {
     "V": Phrase(
         "The Bellman expectation equation splits a state's value into the next reward and the discounted "
@@ -45,7 +50,17 @@ _MOVE = Phrase(
     "策略以概率 {p} 选择 {action}，得到奖励 {reward} 并转移到 {to}。",
 )
 _THEN = Phrase("{first} {rest}", "{first}{rest}")
+_ORDER = Phrase("Each maximum lists the actions in this order: {actions}.", "最大值中各项依次对应动作：{actions}。")
+_ORDER_IN = Phrase("{actions} in {states}", "{actions}（状态 {states}）")
+_AND = Phrase("{first}; {rest}", "{first}；{rest}")
 _SO = Phrase("Put in these numbers:", "代入这些数值：")
+
+
+def choice_cell(board: Board, choice: Mapping[Action, Scalar]) -> Term:
+    """What a policy does in one state: its action, or each action with its probability."""
+    if len(choice) == 1:
+        return label("—" if None in choice else next(iter(choice)))
+    return commas(row(label(action), Label(": "), board.number(p)) for action, p in choice.items())
 
 
 def _no_maximum(_: object) -> NoReturn:
@@ -53,6 +68,22 @@ def _no_maximum(_: object) -> NoReturn:
 
 
 _LINEAR: Reading[Affine] = Reading(Affine, lambda forms: reduce(add, forms), _no_maximum)
+
+
+def _action_order(mdp: MDP) -> Phrase | None:
+    """Which action each entry of a maximum belongs to, if that can be said in a sentence."""
+    states: dict[tuple[Action, ...], list[Term]] = {}
+    for state in mdp.dynamics:
+        if len(mdp.actions[state]) > 1:
+            states.setdefault(tuple(mdp.actions[state]), []).append(label(state))
+    if not states or sum(map(len, states)) > 20:
+        return None
+    if len(states) == 1:
+        return _ORDER(actions=list(map(label, *states)))
+    if sum(map(len, states.values())) > 20:
+        return None
+    parts = [_ORDER_IN(actions=list(map(label, actions)), states=names) for actions, names in states.items()]
+    return _ORDER(actions=reduce(lambda first, rest: _AND(first=first, rest=rest), parts))
 
 
 @dataclass
@@ -100,8 +131,22 @@ class Writer:
         board.say(_OPTIMALITY if system.policy is None else _EXPECTATION[system.of], formula)
         if terminal := board.some(system.mdp.terminal):
             board.say(_TERMINAL(values=[equation(self.V(state), board.number(ZERO)) for state in terminal]))
+        if system.policy is None and (order := _action_order(system.mdp)):
+            board.say(order)
         if self.indifferent:
             board.say(_INDIFFERENT(states=list(map(label, board.some(self.indifferent)))))
+
+    def state_policy(self) -> None:
+        """Which policy is meant, where there is a choice: in words if it is uniform, and else as a table."""
+        board, mdp, policy = self.board, self.system.mdp, self.system.policy
+        choices = {s: c for s, c in policy.weights.items() if not mdp.is_indifferent(s)} if policy else {}
+        if len(choices) > _POLICY_UP_TO or not choices:
+            return
+        if all(len(c) == len(mdp.actions[s]) and len(set(c.values())) == 1 for s, c in choices.items()):
+            board.say(_UNIFORM)
+        else:
+            board.say(_POLICY_IS)
+            board.table([STATE, POLICY], ([label(state), choice_cell(board, c)] for state, c in choices.items()))
 
     def written(self, key: Any, unknown: Callable[[Any], Term]) -> Term:
         return self.system.right_side(self.reading, key, unknown)

@@ -34,7 +34,7 @@ MOST_ROWS = 30
 MOST_CHARACTERS = 400
 _SHORT_NUMBER = 24
 
-_ROWS_LEFT_OUT = Phrase("{count} more entries are not shown.", "另有 {count} 项未显示。")
+_ROWS_LEFT_OUT = Phrase("Entries not shown: {count}.", "另有 {count} 项未显示。")
 _FORMULAS_LEFT_OUT = Phrase(
     "Formulas of over {size} characters are shown as {dots}.", "超过 {size} 个字符的公式以 {dots} 代替。"
 )
@@ -59,8 +59,8 @@ class Board:
     _formulas_left_out: bool = False
     _terms: dict[tuple[Scalar, bool], Term] = field(default_factory=dict)
 
-    def heading(self, text: Phrase) -> None:
-        self.blocks.append(Heading(text))
+    def heading(self, text: Phrase, is_minor: bool = False) -> None:
+        self.blocks.append(Heading(text, is_minor))
 
     def say(self, text: Phrase, *formulas: Term) -> None:
         """A sentence, and the formulas that it introduces."""

@@ -5,8 +5,9 @@ from typing import Any
 
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
-from symbellman.derivations.evaluation import ACTION, STATE, grid_suffices, pairs_of
+from symbellman.derivations.evaluation import grid_suffices, pairs_of
 from symbellman.derivations.notation import label
+from symbellman.derivations.words import ACTION, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import Function, Relation, Term, commas
 from symbellman.exact.scalars import Scalar, size_of

@@ -5,13 +5,13 @@ from typing import Any
 
 from symbellman.backups.updates import updated
 from symbellman.derivations.board import Board
-from symbellman.derivations.episodes import by_episode, chosen_keys, opening
-from symbellman.derivations.evaluation import ACTION, RESULT, STATE
+from symbellman.derivations.episodes import by_episode, chosen_keys, opening, show_episodes
 from symbellman.derivations.notation import STAR, a, assign, gamma, indexed, label, pi, s, t
 from symbellman.derivations.points import table_data
 from symbellman.derivations.registry import data, register
 from symbellman.derivations.returns import lambda_formula, n_step_formula
 from symbellman.derivations.updates import update_lines
+from symbellman.derivations.words import ACTION, RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import ONE, Symbol, Term, call, equation
 from symbellman.learning.control import Control
@@ -31,10 +31,10 @@ _METHODS = {
     "expected_sarsa": Phrase("Expected SARSA", "期望 SARSA 算法"),
     "q_learning": Phrase("Q-learning", "Q 学习"),
 }
-_RULE = Phrase("After each step, move the estimate towards a target:", "每走一步，就把估计值向目标移动：")
+_RULE = Phrase("After each step, move the estimate towards a target:", "每一步都将估计值向目标值更新：")
 _FORWARD = Phrase(
     "Once an episode is over, move each state towards its return, found from the estimates as they were:",
-    "一条轨迹结束后，用更新前的估计值求出各步的回报，再把各状态的估计值向它移动：",
+    "一条轨迹结束后，用更新前的估计值求出各步的回报，再将各状态的估计值向相应的回报更新：",
 )
 _TRACE_RULE = Phrase(
     "At each step every trace {e} shrinks by the factor {decay}, the current state's {bump}, "
@@ -113,6 +113,7 @@ def _updates_and_table(result: Updated, values: Values, board: Board, with_steps
             equation(board.notation.entry(values.name, None, key, by_action), board.number(x))
             for key, x in initial.items()
         ]
+        show_episodes(board, result.experience.episodes)
         board.say(_START_GIVEN(values=given) if given else _START(default=board.number(initial.default)))
         by_episode(board, update_lines(board, result, by_action, set(keys)), len(result.experience.episodes))
         board.heading(RESULT)

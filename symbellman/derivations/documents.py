@@ -8,7 +8,7 @@ from symbellman.derivations.board import Board
 from symbellman.derivations.notation import NOTATIONS
 from symbellman.document.blocks import LANGUAGES, Drawing
 from symbellman.document.display import Displayed
-from symbellman.errors import SymbellmanError, require_choice, require_count
+from symbellman.errors import SymbellmanError, kind_of, require_choice, require_count
 from symbellman.formats.documents import Document
 
 NUMBERS = ("auto", "decimals", "fractions")
@@ -64,10 +64,13 @@ def summarize(
 
 def _finished(board: Board, result: Any, lang: str, with_diagram: bool) -> Document:
     if with_diagram:
+        from symbellman.learning.experience import Estimate
         from symbellman.pictures.diagrams import diagram
 
         holders = (result, getattr(result, "evaluation", None), getattr(result, "system", None))
         mdp = next(filter(None, (getattr(holder, "mdp", None) for holder in holders)), result)
+        if isinstance(result, Estimate) and mdp is result:
+            raise SymbellmanError("episodes have no model, so there is no diagram to add")
         board.blocks.insert(1, Drawing(diagram(mdp).tikz()))
     return board.document(lang)
 
@@ -82,7 +85,7 @@ def load_topic(result: object) -> None:
     """Import the module that writes this result up."""
     if not isinstance(result, Displayed):
         raise SymbellmanError(
-            f"a {type(result).__name__} has no derivation; pass a whole result, such as evaluate(mdp, policy), "
+            f"{kind_of(result)} has no derivation; pass a whole result, such as evaluate(mdp, policy), "
             "and choose a state with state=..."
         )
     import_module(result.topic if "." in result.topic else f"symbellman.derivations.{result.topic}")

@@ -28,7 +28,7 @@ _MOVE = Phrase("Bring {name} to the left:", "将 {name} 移到左边：")
 _DIVIDE = Phrase("Divide by {factor}:", "两边除以 {factor}：")
 _THEREFORE = Phrase("Therefore:", "因此：")
 _ZERO = Phrase("Since {condition}, the only solution is:", "由于 {condition}，唯一解是：")
-_ISOLATE = Phrase("Solve the equation of {name} for it:", "由 {name} 的方程解出它本身：")
+_ISOLATE = Phrase("Solve the equation of {name} for it:", "从 {name} 的方程中解出 {name}：")
 _ELIMINATE = Phrase("Substitute this for {name} in the remaining equations:", "将其代入其余方程，消去 {name}：")
 _ELIMINATE_AS_IS = Phrase(
     "Substitute the equation of {name} into the remaining ones:", "将 {name} 的方程代入其余方程："
@@ -107,7 +107,8 @@ class Solver:
     def _block(self, members: list[Any], known: list[Any]) -> None:
         board, name = self.board, self.name
         few = len(members) <= 4
-        board.heading(_SOLVING(names=list(map(name, members))) if few else _SOLVING_MANY(count=len(members)))
+        title = _SOLVING(names=list(map(name, members))) if few else _SOLVING_MANY(count=len(members))
+        board.heading(title, is_minor=True)
         equations = (equation(name(key), self.written(key, name)) for key in members)
         board.say((self.describe(members[0]) or _PUT_IN) if len(members) == 1 else _COUPLED, *equations)
         sizes = (size_of(self.values[key]) for key in [*members, *known])

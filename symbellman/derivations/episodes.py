@@ -6,12 +6,12 @@ from operator import itemgetter
 from typing import Any
 
 from symbellman.derivations.board import Board
-from symbellman.derivations.evaluation import ACTION, STATE
 from symbellman.derivations.notation import label, t
 from symbellman.derivations.points import state_given
 from symbellman.derivations.registry import summary
+from symbellman.derivations.words import ACTION, AND_SO_ON, STATE
 from symbellman.document.blocks import Filling, Phrase
-from symbellman.document.terms import Number, Symbol, Term, equation
+from symbellman.document.terms import Glyph, Number, Symbol, Term, equation
 from symbellman.exact.scalars import variable
 from symbellman.learning.experience import Estimate
 from symbellman.model.episodes import Episode
@@ -22,7 +22,11 @@ _EPISODE = Phrase("Episode {number}:", "第 {number} 条轨迹：")
 _REWARD = Phrase("Reward", "奖励")
 _CUT_OFF = Phrase("The episode was cut off in {state}.", "该轨迹在 {state} 处被截断。")
 _WITH = Phrase("Here {values}.", "这里 {values}。")
-_AND_SO_ON = Phrase("The rest go the same way.", "其余各步的做法相同。")
+_GIVEN = {
+    False: Phrase("State, reward, state, …", "状态、奖励、状态……"),
+    True: Phrase("State, action, reward, state, …", "状态、动作、奖励、状态……"),
+}
+_MOST_SHOWN, _LONGEST_SHOWN = 20, 30
 
 
 @summary.register
@@ -53,6 +57,20 @@ def opening(board: Board, title: Phrase, result: Estimate) -> None:
         board.say(_WITH(values=[equation(Symbol(name), board.number(value)) for name, value in fixed.items()]))
 
 
+def show_episodes(board: Board, episodes: Sequence[Episode]) -> None:
+    """The data, if there is no more of it than an exercise would print."""
+    if len(episodes) > _MOST_SHOWN or max(map(len, episodes)) > _LONGEST_SHOWN:
+        return
+    rows: list[list[Filling]] = []
+    for number, episode in enumerate(episodes, 1):
+        path: list[Filling] = []
+        for state, action, reward in zip(episode.states, episode.actions, episode.rewards, strict=True):
+            path += [label(state), *[label(action)] * (action is not None), board.number(reward)]
+        end = [label(part) for part in (episode.final_state, episode.final_action) if part is not None]
+        rows.append([number, [*path, *end, *[Glyph("…")] * bool(end)]])
+    board.table([Phrase("Episode", "轨迹"), _GIVEN[episodes[0].actions[0] is not None]], rows)
+
+
 def by_episode(board: Board, lines: Iterable[tuple[int, Term]], episodes: int) -> None:
     """Lines of working under their episode's number, as many as anyone would read."""
     remaining = iter(lines)
@@ -61,7 +79,7 @@ def by_episode(board: Board, lines: Iterable[tuple[int, Term]], episodes: int) -
             board.say(_EPISODE(number=number + 1))
         board.show(line for _, line in group)
     if any(remaining):
-        board.say(_AND_SO_ON)
+        board.say(AND_SO_ON)
 
 
 def chosen_keys(board: Board, keys: Collection[Any], by_action: bool) -> Sequence[Any]:

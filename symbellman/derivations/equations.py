@@ -21,6 +21,7 @@ def _write(result: Equations, board: Board, with_general: bool) -> None:
     board.heading(_OPTIMALITY if system.policy is None else _EXPECTATION)
     if with_general:
         writer.general()
+        writer.state_policy()
         board.say(_PUT_IN)
     board.show(equation(writer.name(key), writer.written(key, writer.name)) for key in board.some(keys))
 

@@ -7,7 +7,7 @@ from typing import Any
 from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
-from symbellman.derivations.grids import show_grid
+from symbellman.derivations.grids import SHORT_FORMULA, show_grid
 from symbellman.derivations.matrices import matrix_working
 from symbellman.derivations.notation import a, label, pi, s, s_next
 from symbellman.derivations.points import (
@@ -21,6 +21,7 @@ from symbellman.derivations.points import (
     table_data,
 )
 from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.words import ACTION, RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import equation
 from symbellman.errors import SymbellmanError
@@ -31,11 +32,8 @@ from symbellman.model.labels import State
 from symbellman.model.mdp import MDP
 from symbellman.solvers.evaluation import Evaluation
 
-STATE = Phrase("State", "状态")
-ACTION = Phrase("Action", "动作")
 STATE_VALUES = Phrase("State values", "状态价值")
 ACTION_VALUES = Phrase("Action values", "动作价值")
-RESULT = Phrase("Result", "结果")
 _TITLE = Phrase("Policy evaluation", "策略评估")
 _ONE_STEP = Phrase(
     "An action's value is its reward plus the discounted value of where it leads:",
@@ -43,7 +41,6 @@ _ONE_STEP = Phrase(
 )
 _EACH_ACTION = Phrase("With the state values found above:", "代入上面求得的状态价值：")
 _TABLE_UP_TO = 150
-SHORT_FORMULA = 30
 
 
 def _writer(board: Board, result: Evaluation) -> Writer:
@@ -97,6 +94,7 @@ def _working(result: Evaluation, board: Board) -> None:
         matrix_working(board, writer, general)
     else:
         writer.general()
+        writer.state_policy()
         wanted = [state for state in general.mdp.dynamics if state in needed] if pairs else states
         writer.solver(general.values).solve(list(general.mdp.dynamics), wanted)
     if pairs:

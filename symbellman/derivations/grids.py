@@ -17,7 +17,7 @@ from symbellman.model.mdp import MDP
 
 _MOST_COLUMNS = 12
 _MOST_ROWS = 20
-_SHORT_FORMULA = 30
+SHORT_FORMULA = 30
 _VALUES = Phrase("The values, cell by cell:", "各格的价值：")
 _ROUNDED = Phrase(
     "The values, cell by cell, rounded to {places} decimal places:", "各格的价值（四舍五入到 {places} 位小数）："
@@ -46,7 +46,7 @@ def show_grid(
     shown = {state: values[state] for row in _window(board, layout) for state in row if state in values}
     if all(map(is_number, shown.values())):
         _show_numbers(board, layout, shown)
-    elif all(size_of(value) <= _SHORT_FORMULA for value in shown.values()):
+    elif all(size_of(value) <= SHORT_FORMULA for value in shown.values()):
         board.say(_VALUES)
         show_cells(board, layout, lambda state: board.number(shown[state]) if state in shown else None)
     else:

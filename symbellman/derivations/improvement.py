@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from symbellman.backups.systems import System
-from symbellman.derivations.bellman import Writer
+from symbellman.derivations.bellman import Writer, choice_cell
 from symbellman.derivations.board import Board
 from symbellman.derivations.choices import (
     action_list,
@@ -14,13 +14,14 @@ from symbellman.derivations.choices import (
     show_action_values,
     show_choices,
 )
-from symbellman.derivations.evaluation import RESULT, STATE, chosen_table, pairs_of
+from symbellman.derivations.evaluation import chosen_table, pairs_of
 from symbellman.derivations.notation import STAR, a, indexed, k, label, s, s_next
 from symbellman.derivations.points import state_given, table_data
 from symbellman.derivations.registry import data, register
 from symbellman.derivations.sweeps import columns, detailed, iterate, rule
+from symbellman.derivations.words import AND_SO_ON, POLICY, RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
-from symbellman.document.terms import Glyph, Label, Symbol, Term, call, commas, equation, row
+from symbellman.document.terms import Glyph, Label, Symbol, Term, call, equation
 from symbellman.exact.writing import code
 from symbellman.model.labels import State
 from symbellman.solvers.improvement import BackwardInduction, Greedy, PolicyIteration, Round
@@ -39,11 +40,11 @@ _METHOD = Phrase(
 _ROUND = Phrase("Round {number}", "第 {number} 轮")
 _EVALUATE = Phrase("Evaluate this policy:", "评估如下策略：")
 _IMPROVING = Phrase("Improving the policy of round {number}", "改进第 {number} 轮的策略")
-_COLUMNS = [STATE, Phrase("Policy", "策略"), Phrase("Value", "价值"), Phrase("Greedy actions", "贪心动作")]
-_CHANGES = Phrase("The policy changes in {states}.", "策略在 {states} 中发生改变。")
+_COLUMNS = [STATE, POLICY, Phrase("Value", "价值"), Phrase("Greedy actions", "贪心动作")]
+_CHANGES = Phrase("The policy changes in {states}.", "状态 {states} 的动作发生了改变。")
 _IDLES = Phrase(
     "No single change helps, but waiting for ever earns 0, which is more. So the policy changes in {states}.",
-    "单独改变任何一个动作都没有帮助，但永远等待可以得到 0，反而更好。因此策略在 {states} 中发生改变。",
+    "单独改变任何一个动作都没有帮助，但永远等待可以得到 0，反而更好。因此状态 {states} 的动作发生了改变。",
 )
 _STABLE = Phrase("Nothing changes, so this policy is optimal.", "策略不再改变，所以它就是最优策略。")
 _INDUCTION = Phrase("Backward induction", "逆向归纳")
@@ -53,7 +54,6 @@ _STEPS_LEFT = Phrase(
 )
 _FROM_THE_END = Phrase("Work backwards from the end:", "从最后一步开始向前递推：")
 _LEFT = Phrase("With {steps}:", "当 {steps} 时：")
-_AND_SO_ON = Phrase("The rest go the same way.", "其余各步的做法相同。")
 
 
 def _look_ahead(board: Board, step: Greedy, states: Collection[State], mark: Term | None) -> None:
@@ -77,17 +77,10 @@ def _greedy(result: Greedy, board: Board, with_steps: bool) -> None:
     show_action_values(board, result.mdp, call(Symbol("Q"), s, a), result.action_values, result.actions, states)
 
 
-def _policy_cell(board: Board, step: Round, state: State) -> Term:
-    choice = step.policy.weights[state]
-    if len(choice) == 1:
-        return action_list(choice)
-    return commas(row(label(action), Label(": "), board.number(p)) for action, p in choice.items())
-
-
 def _outcome(board: Board, step: Round, states: Collection[State]) -> None:
     values = step.evaluation.values
     rows = (
-        [label(x), _policy_cell(board, step, x), board.figure(values[x]), action_list(step.actions[x])]
+        [label(x), choice_cell(board, step.policy.weights[x]), board.figure(values[x]), action_list(step.actions[x])]
         for x in board.some(states)
     )
     board.table(_COLUMNS, rows)
@@ -108,7 +101,7 @@ def _iteration(result: PolicyIteration, board: Board, with_steps: bool) -> None:
         if with_steps:
             writer = Writer(board, System(mdp, step.policy))
             board.say(_EVALUATE)
-            board.table(_COLUMNS[:2], ([label(state), _policy_cell(board, step, state)] for state in mdp.dynamics))
+            board.table(_COLUMNS[:2], ([label(x), choice_cell(board, c)] for x, c in step.policy.weights.items()))
             writer.solver(step.evaluation.values).solve(list(mdp.dynamics), mdp.dynamics)
             board.heading(_IMPROVING(number=number))
             _look_ahead(board, step.improvement, states, writer.mark)
@@ -137,7 +130,7 @@ def _induction(result: BackwardInduction, board: Board, with_steps: bool) -> Non
             )
             board.say(_LEFT(steps=equation(k, Label(str(left)))), *lines)
         if len(shown) < len(rounds):
-            board.say(_AND_SO_ON)
+            board.say(AND_SO_ON)
         board.heading(RESULT)
     lefts = columns(board, list(rounds))
     header: list[Filling] = [STATE, *(indexed("V", left) for left in lefts)]

@@ -5,10 +5,10 @@ from typing import Any
 from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
-from symbellman.derivations.evaluation import RESULT
 from symbellman.derivations.notation import label
 from symbellman.derivations.points import condition_data, state_conditions, state_given
 from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.words import RESULT
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import ZERO, Relation, equation
 from symbellman.exact.conditions import Range

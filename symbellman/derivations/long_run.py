@@ -7,7 +7,7 @@ from typing import Any
 
 from symbellman.derivations.board import Board
 from symbellman.derivations.elimination import Affine, Solver
-from symbellman.derivations.evaluation import RESULT, chosen_table
+from symbellman.derivations.evaluation import chosen_table
 from symbellman.derivations.notation import a, gamma, label, pi, s, s_next
 from symbellman.derivations.points import (
     condition_data,
@@ -18,6 +18,7 @@ from symbellman.derivations.points import (
     table_data,
 )
 from symbellman.derivations.registry import data, register
+from symbellman.derivations.words import RESULT
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import ONE, Operator, Quantity, Script, Symbol, Term, call, equation, sum_of
 from symbellman.exact.scalars import ZERO

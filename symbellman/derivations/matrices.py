@@ -24,7 +24,7 @@ _PARTS = Phrase(
     "按 {states} 的顺序排列状态，转移矩阵与期望奖励为：",
 )
 _DROPPED = Phrase(
-    "The states {states} are worth 0, since nothing more is earned from them, and are left out.",
+    "Nothing more is earned from {states}, so the value there is 0 and the matrix leaves that out.",
     "从 {states} 出发不再获得任何奖励，其价值为 0，故略去。",
 )
 _SO = Phrase("So:", "于是：")

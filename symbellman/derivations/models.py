@@ -1,10 +1,10 @@
 """A model or a policy as a table."""
 
 from symbellman.derivations.board import Board
-from symbellman.derivations.evaluation import ACTION, STATE
 from symbellman.derivations.grids import note_window, show_cells
 from symbellman.derivations.notation import a, gamma, label, pi, s
 from symbellman.derivations.registry import summary
+from symbellman.derivations.words import ACTION, POLICY, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import call, equation
 from symbellman.exact.scalars import variable
@@ -56,5 +56,5 @@ def _problem(problem: Problem, board: Board) -> None:
     if problem.mdp is not None:
         _model(problem.mdp, board)
     if problem.mdp is not None and problem.policy is not None and problem.mdp.has_actions:
-        board.heading(Phrase("Policy", "策略"))
+        board.heading(POLICY)
         _policy(policy_for(problem.mdp, problem.policy), board)

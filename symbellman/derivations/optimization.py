@@ -14,10 +14,11 @@ from symbellman.derivations.choices import (
     show_action_values,
     show_choices,
 )
-from symbellman.derivations.evaluation import ACTION, RESULT, STATE, action_working, chosen_table, pairs_of
+from symbellman.derivations.evaluation import action_working, chosen_table, pairs_of
 from symbellman.derivations.notation import STAR, a, label, s
 from symbellman.derivations.points import state_given, table_data
 from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.words import ACTION, RESULT, STATE
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import equation
 from symbellman.exact.graphs import components

@@ -10,12 +10,13 @@ from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
 from symbellman.derivations.choices import action_list, actions_data
-from symbellman.derivations.evaluation import RESULT, STATE, chosen_table
+from symbellman.derivations.evaluation import chosen_table
 from symbellman.derivations.notation import label, pi
 from symbellman.derivations.optimization import evaluate_policy, optimum_data, show_optimum
 from symbellman.derivations.points import state_given
 from symbellman.derivations.registry import data, summary, working
 from symbellman.derivations.roots import PointNames
+from symbellman.derivations.words import RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import ZERO, Relation, Symbol, Term, equation
 from symbellman.exact.points import numerator_of

@@ -6,11 +6,11 @@ from typing import Any
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
 from symbellman.derivations.choices import maximum_line
-from symbellman.derivations.evaluation import RESULT, STATE
 from symbellman.derivations.grids import show_grid
 from symbellman.derivations.notation import a, assign, indexed, k, label, pi, s, s_next
 from symbellman.derivations.points import state_given, table_data
 from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.words import RESULT, STATE
 from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import ONE, Quantity, Relation, Symbol, Term, call, equation
 from symbellman.exact.scalars import size_of

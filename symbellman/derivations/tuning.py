@@ -5,9 +5,9 @@ from typing import Any
 from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
-from symbellman.derivations.evaluation import RESULT
 from symbellman.derivations.registry import data, summary, working
 from symbellman.derivations.roots import PointNames
+from symbellman.derivations.words import RESULT
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import Glyph, Relation, Script, Symbol, Term, call, equation
 from symbellman.exact.forms import rounding

@@ -9,7 +9,6 @@ from symbellman.backups.systems import System
 from symbellman.derivations.bellman import Writer
 from symbellman.derivations.board import Board
 from symbellman.derivations.elimination import Affine, Solver
-from symbellman.derivations.evaluation import RESULT, STATE
 from symbellman.derivations.notation import a, gamma, indexed, label, r, s, s_next, t
 from symbellman.derivations.points import (
     condition_data,
@@ -21,6 +20,7 @@ from symbellman.derivations.points import (
     table_data,
 )
 from symbellman.derivations.registry import data, summary, working
+from symbellman.derivations.words import RESULT, STATE
 from symbellman.document.blocks import Phrase
 from symbellman.document.terms import (
     ONE,

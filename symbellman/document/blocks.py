@@ -37,6 +37,8 @@ class Phrase:
 
 Filling: TypeAlias = "Phrase | Term | str | int | Sequence[Filling]"
 
+VERBATIM = Phrase("{text}", "{text}")
+
 
 def parts_of(filling: Filling, lang: str) -> Iterator[str | Term]:
     """Any filling as runs of text and maths."""
@@ -55,7 +57,10 @@ def parts_of(filling: Filling, lang: str) -> Iterator[str | Term]:
 
 @dataclass(frozen=True)
 class Heading:
+    """A minor one heads a step within a section."""
+
     text: Phrase
+    is_minor: bool = False
 
 
 @dataclass(frozen=True)

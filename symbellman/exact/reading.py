@@ -185,6 +185,13 @@ def check_distinct(names: Iterable[str]) -> None:
             )
 
 
+def named_values(values: object, named: Mapping[str, object]) -> dict[Any, object]:
+    """The two ways to call `.at`, as one table."""
+    if values is not None and not isinstance(values, Mapping):
+        raise SymbellmanError(f"say which symbol is {shortened(repr(values))}, as in .at(gamma=0.9)")
+    return {**(values or {}), **named}
+
+
 def read_assignment(values: Mapping[Any, object], names: Collection[str], read: Reader) -> dict[str, Scalar]:
     """Values for some of the symbols `names`, by canonical name."""
     assignment: dict[str, Scalar] = {}

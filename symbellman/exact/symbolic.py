@@ -155,7 +155,7 @@ def to_decimal(value: Scalar, digits: int) -> Any:
 @lru_cache(maxsize=8)
 def _context(digits: int) -> Any:
     context = mpmath.mp.clone()
-    context.dps = digits
+    context.dps, context.pretty = digits, True
     return context
 
 

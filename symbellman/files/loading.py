@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from symbellman.errors import SymbellmanError, TooLargeError
+from symbellman.errors import SymbellmanError, TooLargeError, kind_of
 from symbellman.files.problems import read_problem
 from symbellman.model.mdp import terminal_states
 from symbellman.model.problem import Problem
@@ -46,7 +46,7 @@ def load(path: str | os.PathLike[str], *, gamma: str | None = None, terminal: Co
     [('in', None, 'out', 1, 5/2)]
     """
     if not isinstance(path, str | os.PathLike):
-        raise SymbellmanError(f"load takes a file's path, not a {type(path).__name__}")
+        raise SymbellmanError(f"load takes a file's path, not {kind_of(path)}")
     ends = list(map(str, terminal_states(terminal)))
     text, suffix = read_text(path), Path(path).suffix.lower()
     if suffix in TABLE_SUFFIXES and not (suffix == ".txt" and _SECTION.search(text)):

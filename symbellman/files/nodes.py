@@ -44,6 +44,12 @@ class Node:
             raise self.error(f"{what} is empty; give it a value")
         return self.value
 
+    def plain(self) -> object:
+        """The same as dicts, lists and text."""
+        if isinstance(self.value, dict):
+            return {key: entry.plain() for key, entry in self.value.items()}
+        return self.value if isinstance(self.value, str) else [item.plain() for item in self.value]
+
     def flag(self, what: str) -> bool:
         return read_flag(self.text(what), what, self.line)
 

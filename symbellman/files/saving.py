@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from symbellman.errors import SymbellmanError, listed, located
+from symbellman.errors import SymbellmanError, kind_of, listed, located
 from symbellman.files.cells import inert
 from symbellman.files.loading import TABLE_SUFFIXES
 from symbellman.files.problems import read_problem
@@ -40,7 +40,7 @@ def save(problem: Any, path: str | os.PathLike[str], *, policy: PolicyLike = Non
     True
     """
     if not isinstance(problem, Problem | MDP | Episode | list | tuple):
-        raise SymbellmanError(f"save takes an MDP, episodes or a Problem, not a {type(problem).__name__}")
+        raise SymbellmanError(f"save takes an MDP, episodes or a Problem, not {kind_of(problem)}")
     if not isinstance(problem, Problem):
         problem = Problem(problem) if isinstance(problem, MDP) else Problem(episodes=episodes_from(problem))
     with located(f"cannot save {os.fspath(path)}"):

@@ -22,7 +22,8 @@ def aligned_rows(terms: Sequence[Term], width: float, any_script: bool = False) 
         for number, line in enumerate(broken(pieces, room - (0 if hangs else _INDENT), _INDENT)):
             start = f"{tidy(left)} &" if hangs and not number else "&"
             is_indented = number and not (hangs and line[0].rank == RELATION)
-            rows.append(start + (r"\quad " if is_indented else "") + tidy(line))
+            is_mid_product = number and not line[0].text
+            rows.append(start + r"\quad " * bool(is_indented) + r"\cdot " * bool(is_mid_product) + tidy(line))
     return rows
 
 

@@ -65,11 +65,14 @@ def _table(table: Table, lang: str, width: float) -> Iterator[str]:
             + (r" \\" if "p" not in shape else r" \tabularnewline")
             for row in rows
         ]
+        is_tall = "p" not in shape and any(r"\frac" in line for line in lines)
+        lines = [line.replace(r"\frac", r"\dfrac") for line in lines] if is_tall else lines
+        step = step * 3 // 5 if is_tall else step
         head = [lines.pop(0), r"\hline"] if table.header else []
         for start in range(0, len(lines), step):
             body = "\n".join([r"\hline", *head, *lines[start : start + step], r"\hline"])
             yield (
-                f"\\begin{{center}}\\renewcommand{{\\arraystretch}}{{1.3}}\n"
+                f"\\begin{{center}}\\renewcommand{{\\arraystretch}}{{{2.2 if is_tall else 1.3}}}\n"
                 f"\\begin{{tabular}}{{{shape}}}\n{body}\n\\end{{tabular}}\n\\end{{center}}"
             )
 
@@ -78,8 +81,8 @@ def _blocks(blocks: Sequence[Block], lang: str, width: float) -> Iterator[str]:
     """Each block with what separates it from the last; a display stays in its sentence's paragraph."""
     for block in blocks:
         match block:
-            case Heading(text):
-                yield f"\n\n\\subsection*{{{sentence(text, lang)}}}"
+            case Heading(text, is_minor):
+                yield f"\n\n\\{'sub' * is_minor}subsection*{{{sentence(text, lang)}}}"
             case Paragraph(text):
                 yield f"\n\n\\smallskip\\noindent {sentence(text, lang)}"
             case Display(terms):

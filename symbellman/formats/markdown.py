@@ -30,8 +30,8 @@ def _blocks(blocks: Sequence[Block], lang: str, flavor: str) -> Iterator[str]:
     opening, closing = ("```math", "```") if flavor == "github" else ("$$", "$$")
     for block in blocks:
         match block:
-            case Heading(text):
-                yield f"### {_sentence(text, lang, flavor)}"
+            case Heading(text, is_minor):
+                yield f"###{'#' * is_minor} {_sentence(text, lang, flavor)}"
             case Paragraph(text):
                 yield _sentence(text, lang, flavor)
             case Display(terms):

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from itertools import pairwise
 
 from symbellman.document.letters import GREEK, POLICY_SYMBOL, split_index
 from symbellman.document.terms import (
@@ -31,6 +32,7 @@ from symbellman.document.terms import (
 from symbellman.formats.lines import RELATION, Piece
 
 Pieces = list[Piece]
+_IN_A_NAME = 200
 _INDEXED_LABEL = re.compile(r"([A-Za-z])([0-9]{1,9})")
 
 
@@ -57,7 +59,7 @@ class Printer(ABC):
             case Bracket(inner, pair):
                 return self.bracket(inner, pair, depth + 2)
             case Quantity(shape):
-                return self.pieces(shape, depth + 200)
+                return self.pieces(shape, depth + _IN_A_NAME)
             case Glyph(text):
                 return [self.glyph(text, depth)]
             case Row(items):
@@ -121,7 +123,7 @@ class Printer(ABC):
 
     def _symbol(self, name: str, depth: int) -> Pieces:
         if policy := POLICY_SYMBOL.fullmatch(name):
-            return self.pieces(call(Symbol("pi"), Label(policy[1]), given=[Label(policy[2])]), depth + 200)
+            return self.pieces(call(Symbol("pi"), Label(policy[1]), given=[Label(policy[2])]), depth + _IN_A_NAME)
         return self.symbol(*split_index(name))
 
     def _label(self, text: str) -> Pieces:
@@ -129,6 +131,16 @@ class Printer(ABC):
         if indexed := _INDEXED_LABEL.fullmatch(text):
             return self.symbol(indexed[1], indexed[2])
         return self.symbol(text, "") if re.fullmatch("[A-Za-z]", text) else self.literal(text)
+
+    def listing(self, inner: Term, depth: int) -> Pieces:
+        """What stands between brackets. A line may start after one of its own commas, but not within Q(s, a)."""
+        if not isinstance(inner, Row) or depth >= _IN_A_NAME:
+            return self.pieces(inner, depth)
+        found: Pieces = []
+        for before, item in pairwise([ZERO, *inner.items]):
+            first, *rest = self.pieces(item, depth + 1)
+            found += [first._replace(rank=depth) if before == Glyph(",") else first, *rest]
+        return found
 
     def slashed(self, top: Term, bottom: Term, depth: int) -> Pieces:
         """A fraction on one line."""

@@ -113,10 +113,7 @@ class TexPrinter(Printer):
         return isinstance(factor, Fraction) and len(self.pieces(factor)) > 1
 
     def bracket(self, inner: Term, pair: str, depth: int) -> Pieces:
-        pieces = self.pieces(inner, depth)
-        for index in range(1, len(pieces)):
-            if pieces[index - 1].text == ", ":
-                pieces[index] = pieces[index]._replace(rank=depth)
+        pieces = self.listing(inner, depth)
         opening, closing = (rf"\{side}" if side in "{}" else side for side in pair)
         if not any(r"\frac" in piece.text or r"\sum" in piece.text or r"\begin" in piece.text for piece in pieces):
             return [Piece(opening, 0.45), *pieces, Piece(closing, 0.45)]

@@ -100,12 +100,7 @@ class TextPrinter(Printer):
         return [_piece(text_of(pieces))] if width_of(pieces) < 30 else pieces
 
     def bracket(self, inner: Term, pair: str, depth: int) -> Pieces:
-        pieces = self.pieces(inner, depth)
-        # A line may start after a comma, but not with one.
-        after_commas = (
-            piece._replace(rank=depth) if before.text == ", " else piece for before, piece in pairwise(pieces)
-        )
-        return [Piece(pair[0], 1), *pieces[:1], *after_commas, Piece(pair[1], 1)]
+        return [Piece(pair[0], 1), *self.listing(inner, depth), Piece(pair[1], 1)]
 
     def root(self, radicand: Term, depth: int) -> Pieces:
         is_simple = isinstance(radicand, Number | Symbol)
@@ -206,9 +201,9 @@ def render(blocks: Sequence[Block], lang: str, width: int) -> str:
     parts = []
     for block in blocks:
         match block:
-            case Heading(text):
+            case Heading(text, is_minor):
                 title = sentence(text, lang)
-                parts.append(f"{title}\n{'─' * min(cell_len(title), width)}")
+                parts.append(f"{title}\n{('┄' if is_minor else '─') * min(cell_len(title), width)}")
             case Paragraph(text):
                 parts.append("\n".join(_wrapped(text, lang, width)))
             case Display(terms):

@@ -22,6 +22,7 @@ _TOO_FEW = Phrase(
     "It rounds the exact value, but too coarsely to tell; give more digits.",
     "它确是精确值的舍入，但位数太少，不足以判定；请多保留几位。",
 )
+_NO_SYMBOLS = Phrase("A number is wanted, but yours depends on {symbols}.", "此处应为数值，但你的答案含有 {symbols}。")
 _DIFFERS = Phrase(
     "At {point}, yours is {yours} and the exact value is {exact}.",
     "当 {point} 时，你的答案为 {yours}，而精确值为 {exact}。",
@@ -99,6 +100,8 @@ def why_not(answer: Answer, exact: Scalar, standard: Standard) -> Phrase | None:
             return _TOO_FEW
         return _CUT_OFF if Standard(standard.places, cut_off=True).accepts(answer, exact) else None
     names = symbols_in([answer.value, exact])
+    if is_number(exact):
+        return _NO_SYMBOLS(symbols=list(map(Symbol, names[:8]))) if names else None
     if len(names) > 30 or size_of(answer.value) > 5000:
         return None
     for attempt in range(8):

@@ -1,61 +1,62 @@
 """One number or formula, as a person gave it: what it says, and to how many digits."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from math import prod
 
 from symbellman.document.terms import Bracket, Glyph, Negative, Number, Power, Product, Quantity, Symbol, Term, leaves
-from symbellman.errors import UnreadableError, shortened
+from symbellman.errors import UnreadableError, kind_of, shortened
 from symbellman.exact.evaluation import value_of
 from symbellman.exact.forms import textbook
 from symbellman.exact.reading import Reader, as_product, known_name, term_from_text
 from symbellman.exact.scalars import ONE, Scalar, size_of, variable
 from symbellman.exact.typography import plain
+from symbellman.grading.names import EQUALS, Name, name_in
 
 _ECHO_UP_TO = 60
-_EQUALS = re.compile(r"[=≈]|\\(?:approx|simeq)(?![A-Za-z])")
-_NAME = re.compile(r"[\s$]*(?:[A-Zvq][^()=]{0,16}\(.*\)|G_?\{?\w+\}?|[VQG])[\s$&]*|[\s$]*")
 _WRAPPING = re.compile(r"^\s*\\[(\[]|\\[)\]]\s*$|(?<=[^0-9\\])[.。,;]?[\s$]*$|[。,;][\s$]*$")
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`numeral` is the unsigned digits, if the whole answer is one number written with them."""
+    """`numeral` is the unsigned digits, if the whole answer is one number written with them.
+
+    `name` is what it said it was the value of, if anything.
+    """
 
     echo: Term
     value: Scalar
     numeral: str | None = None
+    name: Name | None = None
 
 
 def read_answers(given: object, symbols: Collection[str]) -> list[Answer]:
-    """Usually one answer; several for a chain such as `V(s₀) = 10/11 ≈ 0.9091`, whose name is dropped.
+    """Usually one answer; several for a chain such as `V(s₀) = 10/11 ≈ 0.9091`.
 
     `symbols` are those of the expected value, so that `p_0` can be p0 and `pq` can be p·q.
     """
-    if isinstance(given, float) or (
-        isinstance(given, Decimal) or hasattr(given, "itemsize") or getattr(given, "is_Float", False)
-    ):
+    if isinstance(given, float | Decimal) or hasattr(given, "itemsize") or getattr(given, "is_Float", False):
         is_double = isinstance(given, float) or getattr(given, "_prec", 0) == 53
         given = repr(float(given)) if is_double else str(given)  # type: ignore[arg-type]
     if not isinstance(given, str):
         value = Reader()(given)
         numeral = str(abs(given)) if type(given) is int and abs(given) < 10**100 else None
         return [Answer(textbook(value) if size_of(value) < 400 else Glyph("⋯"), value, numeral)]
-    sides = _EQUALS.split(
-        _WRAPPING.sub("", plain(given)) if not given[-1:].isdigit() or "\\" in given else plain(given)
-    )
-    if len(sides) > 1 and _NAME.fullmatch(sides[0][:300]) and len(sides[0]) <= 300:
+    is_bare = given[-1:].isdigit() and "\\" not in given
+    sides = EQUALS.split(plain(given) if is_bare else _WRAPPING.sub("", plain(given)))
+    name = name_in(sides[0]) if len(sides) > 1 else None
+    if name or (len(sides) > 1 and not sides[0].strip(" $")):
         sides = sides[1:]
-    return [answer_from(term_from_text(side), lambda leaf: _symbol(leaf, symbols)) for side in sides]
+    return [_answer(term_from_text(side), symbols, name) for side in sides]
 
 
-def answer_from(term: Term, lookup: Callable[[Symbol | Quantity], Scalar]) -> Answer:
-    value = value_of(term, lookup)
+def _answer(term: Term, symbols: Collection[str], name: Name | None) -> Answer:
+    value = value_of(term, lambda leaf: _symbol(leaf, symbols))
     parts = leaves(term)
     is_short = len(parts) <= _ECHO_UP_TO and all(len(leaf.digits) < 400 for leaf in parts if isinstance(leaf, Number))
-    return Answer(term if is_short else Glyph("⋯"), value, numeral_of(term))
+    return Answer(term if is_short else Glyph("⋯"), value, numeral_of(term), name)
 
 
 def numeral_of(term: Term) -> str | None:
@@ -89,4 +90,4 @@ def quoted(given: object) -> str:
     if isinstance(given, str):
         return shortened(given, 60)
     is_small = isinstance(given, float | None) or (isinstance(given, int) and abs(given) < 10**50)
-    return repr(given) if is_small else f"a {type(given).__name__}"
+    return repr(given) if is_small else kind_of(given)

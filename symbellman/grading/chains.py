@@ -24,10 +24,16 @@ _SIGNS |= {"lt": "<", "gt": ">", "leftarrow": "←", "gets": "←", "<-": "←",
 _LINK = re.compile(rf"(<-(?=\s)|[<>=~]=|{RELATION.pattern})")
 _INLINE = re.compile(r"\$`?((?:\\.|[^$\\`])+)`?\$|\\\((.+?)\\\)")
 _PARTING = re.compile(
-    r"(?P<stop>(?<!\\)[:;,]|\.(?![0-9])|[。、⇒⇔⟹]|=>|\\(?:Rightarrow|implies|iff|therefore|qquad)\b|\\text\s*\{[^{}]*\s[^{}]*\})"
+    r"(?P<stop>(?<!\\)[:;,]|\.(?![0-9])|[。、⇒⇔⟹→∴]|[=-]>|\\(?:(?:Longr|R|r)ightarrow|to|implies|iff|therefore|qquad)\b"
+    r"|\\text\s*\{(?:[^{}]*\s|\()[^{}]*\}|(?<=\\quad)\s*\\text\s*\{[^{}]*\}|(?<=\s)\([a-z]{4,}(?: [a-z]+)*\)\s*$)"
     r"|(?P<word>(?<![\\\w{])[A-Za-z][A-Za-z'-]*[A-Za-z](?![\w])|[\u4e00-\u9fff]+)|(?P<open>[(\[{])|(?P<close>[)\]}])"
 )
 _MATHS_WORDS = {"max", "min", "exp", "sqrt"}
+_IN_WORDS = re.compile(
+    r"(?<=\ue001)[\s$]{0,9}"
+    r"(?:(?P<near>~|\\sim|is (?:about|approximately|roughly)|约[为是]|约等于)|:|is|equals|为|是|等于)"
+    r"(?=[\s$]{0,9}(?:[-0-9(]|\\d?frac)(?:[^=≈<>≤≥A-Za-z]|\\(?:d?frac|gamma|cdot|times)){0,999}$)"
+)
 _NUMBERING = re.compile(r"^\s*(?:[-*•]\s|\(?[0-9]{1,3}[.)]\s)|\s{2,}\([0-9]{1,3}\)\s*$")
 
 
@@ -60,6 +66,7 @@ def chains_in(text: str, symbols: Collection[str]) -> Iterator[Chain]:
     offset = 0
     for part in inline if inline and not RELATION.search(_INLINE.sub("", text.replace("$$", "$"))) else [text]:
         whole, references = marked(_NUMBERING.sub("", plain(part, limit=False)), symbols)
+        whole = _IN_WORDS.sub(lambda words: " ≈ " if words["near"] else " = ", whole.replace(":=", "="))
         for fragment, is_whole in _fragments(whole, symbols):
             if len(pieces := _LINK.split(fragment)) > 1:
                 signs = [_SIGNS.get(piece.lstrip("\\"), piece) for piece in pieces[1::2]]
@@ -88,11 +95,12 @@ def _fragments(text: str, symbols: Collection[str]) -> Iterator[tuple[str, bool]
 
 
 class Fault(NamedTuple):
-    """The link that fails, and the two values that it wrongly relates."""
+    """The link that fails, the two values that it wrongly relates, and whether it would hold with ≈."""
 
     link: int
     exact: Scalar
     claimed: Answer
+    is_near: bool = False
 
 
 def first_fault(
@@ -112,7 +120,8 @@ def first_fault(
             holds = any(standard.accepts(claimed, target, _digits(relation)) for target in targets)
             holds = holds or (relation == "≈" and _is_near(claimed, exact, meaning))
         if not holds:
-            return Fault(link, previous.value if relation not in "=≈←" else exact, claimed)
+            is_near = relation == "=" and _is_near(claimed, exact, meaning)
+            return Fault(link, previous.value if relation not in "=≈←" else exact, claimed, is_near)
         previous = claimed
     return None
 
@@ -127,16 +136,13 @@ def _is_ordered(relation: str, difference: Scalar, meaning: Meaning) -> bool:
         return relation in "≤≥"
     if is_number(difference):
         return relation in ("<≤≠" if sign(difference) < 0 else ">≥≠")
-    strict = same_sign(difference, meaning.words.ranges)
-    if (
-        known := evident_sign(difference, meaning.words.ranges)
-        if relation in "≤≥"
-        else sign(strict)
-        if is_number(strict)
-        else 0
-    ):
-        return relation in ("<≤≠" if known < 0 else ">≥≠")
-    raise UnreadableError("whether the inequality holds depends on its symbols")
+    if relation in "≤≥":
+        known = evident_sign(difference, meaning.words.ranges)
+    else:
+        known = sign(strict) if is_number(strict := same_sign(difference, meaning.words.ranges)) else 0
+    if not known:
+        raise UnreadableError("whether the inequality holds depends on its symbols")
+    return relation in ("<≤≠" if known < 0 else ">≥≠")
 
 
 def _is_near(claimed: Answer, exact: Scalar, meaning: Meaning) -> bool:
@@ -159,6 +165,8 @@ def terms_of(chain: Chain) -> list[Term]:
         raise UnreadableError(
             "the calculation goes on in words or after a comma; write it in symbols, with decimal points"
         )
+    if any(re.search(r"(?<![A-Za-z])E\}?(?:_\S{1,12})?\s*(?:\\left)?\[", side) for side in chain.sides):
+        raise UnreadableError("an expectation cannot be computed; write it out as a sum")
     if "←" in chain.signs[1:]:
         raise SymbellmanError("a line can hold only one update")
     return [parse(side) for side in chain.sides]

@@ -12,6 +12,7 @@ from symbellman.exact.reading import Reader, Spelling
 from symbellman.exact.scalars import Scalar, symbols_in
 from symbellman.grading.agreement import Standard, why_not
 from symbellman.grading.answers import Answer, read_answers
+from symbellman.grading.names import Name, is_general
 from symbellman.grading.policies import compare_actions, compare_choices
 from symbellman.grading.slips import FLIPPED, slips_of
 from symbellman.grading.tables import line_up
@@ -19,6 +20,10 @@ from symbellman.grading.verdicts import Finding, Verdict, extra, missing, unread
 from symbellman.model.choices import Choices, Tied
 from symbellman.model.results import Result
 from symbellman.model.values import Values, entry_of
+
+_MISNAMED = Phrase(
+    "The value is right, but it is given as that of another entry.", "数值正确，但它被写成了另一项的值。"
+)
 
 
 def check(
@@ -54,19 +59,12 @@ def _table_of(expected: Any, answer: object) -> object:
     """A whole result stands for its main table, or for its policy if the answer names actions."""
     if not isinstance(expected, Result):
         return expected
-    actions, first = (
-        getattr(expected, "actions", None),
-        next(iter(answer.values()), None) if isinstance(answer, Mapping) else None,
-    )
-    if (
-        isinstance(actions, Choices)
-        and isinstance(first, str)
-        and any(first in tied for tied in actions.mdp.actions.values())
-    ):
-        return actions
-    if (table := next(filter(None, (getattr(expected, name, None) for name in "GVQ")), None)) is None:
-        return expected
-    return table
+    actions = getattr(expected, "actions", None)
+    if isinstance(actions, Choices) and isinstance(answer, Mapping):
+        first = next(iter(answer.values()), None)
+        if isinstance(first, str) and any(first in row for row in actions.mdp.actions.values()):
+            return actions
+    return next(filter(None, (getattr(expected, name, None) for name in "GVQ")), expected)
 
 
 def _compare(answer: object, expected: Any, standard: Standard, name: Filling = "") -> Iterable[Finding]:
@@ -79,9 +77,8 @@ def _compare(answer: object, expected: Any, standard: Standard, name: Filling = 
     if hasattr(expected, "tolist") and not getattr(expected, "is_Atom", False):
         expected = expected.tolist()
     if isinstance(expected, Mapping | Sequence) and not isinstance(expected, str):
-        return _compare_plain(
-            answer, expected if isinstance(expected, Mapping) else dict(enumerate(expected)), standard, name
-        )
+        table = expected if isinstance(expected, Mapping) else dict(enumerate(expected))
+        return _compare_plain(answer, table, standard, name)
     with located("the expected value", "expected"):
         exact = Reader()(expected)
     return [_with_sign_hint(*_compare_value(answer, exact, standard, name, symbols_in([exact])), exact, standard)]
@@ -92,9 +89,10 @@ def _compare_plain(answer: object, expected: Mapping[Any, Any], standard: Standa
     lined = line_up(answer, expected, is_paired)
     for key, value in expected.items():
         inner = [name, label(key)] if name else label(key)
-        yield from (
-            _compare(lined.entries[key], value, standard, inner) if key in lined.entries else [missing(inner, "—")]
-        )
+        if key in lined.entries:
+            yield from _compare(lined.entries[key], value, standard, inner)
+        else:
+            yield missing(inner, "—")
     yield from map(extra, lined.extra)
     if not expected and not lined.extra:
         yield Finding("correct", name)
@@ -103,33 +101,43 @@ def _compare_plain(answer: object, expected: Mapping[Any, Any], standard: Standa
 def _compare_table(answer: object, table: Values, standard: Standard) -> Iterator[Finding]:
     mdp = getattr(table.source, "mdp", None)
     optional = [len(table) - 1] if table.name == "G" else mdp.terminal if mdp else ()
-    lined = line_up(answer.exact if isinstance(answer, Values) else answer, table, table.by_action, optional)
+    entries = answer.exact if isinstance(answer, Values) else answer
+    lined = line_up(entries, table, table.by_action, optional, table.name)
     yield from _diagnosed(table, {key: lined.entries[key] for key in table if key in lined.entries}, standard)
-    yield from (
-        missing(_name(table, key), table.exact[key])
-        for key in table
-        if key not in lined.entries and key not in optional
-    )
+    for key in table:
+        if key not in lined.entries and key not in optional:
+            yield missing(_name(table, key), table.exact[key])
     yield from map(extra, lined.extra)
 
 
 def _name(table: Values, key: Any) -> Filling:
-    return (
-        indexed("G", key) if table.name == "G" else NOTATIONS["lecture"].entry(table.name, None, key, table.by_action)
-    )
+    if table.name == "G":
+        return indexed("G", key)
+    return NOTATIONS["lecture"].entry(table.name, None, key, table.by_action)
 
 
 def _compare_value(
-    given: object, exact: Scalar, standard: Standard, name: Filling, symbols: Sequence[str]
+    given: object, exact: Scalar, standard: Standard, name: Filling, symbols: Sequence[str], table: Values | None = None
 ) -> tuple[Finding, Answer | None]:
-    """The finding, and the answer if it is wrong."""
+    """The finding, and the answer if its value is wrong. `table` is the one that holds the exact value."""
     try:
         answers = read_answers(given, symbols)
         if (wrong := next((a for a in answers if not standard.accepts(a, exact)), None)) is None:
+            if table is not None and (own := answers[0].name) and not _may_be_called(own, exact, table):
+                return Finding("wrong", name, answers[-1].echo, exact, _MISNAMED), None
             return Finding("correct", name, answers[-1].echo, exact), None
         return Finding("wrong", name, wrong.echo, exact, why_not(wrong, exact, standard)), wrong
     except SymbellmanError as error:
         return replace(unreadable(name, given, error), exact=exact), None
+
+
+def _may_be_called(name: Name, exact: Scalar, table: Values) -> bool:
+    """Whether the name stands for this value, in this table or in another of the same result."""
+    named = table if name.fits(table.name) else getattr(table.source, name.table[0], None)
+    if not isinstance(named, Values):
+        return False
+    keys = line_up({name.entry: None}, named, named.by_action).entries
+    return any(named.exact[key] == exact for key in keys) if keys else named is table and is_general(name)
 
 
 def _with_sign_hint(finding: Finding, wrong: Answer | None, exact: Scalar, standard: Standard) -> Finding:
@@ -147,7 +155,8 @@ def _diagnosed(table: Values, entries: Mapping[Any, object], standard: Standard)
     """Findings for some entries of a result, with hints."""
     symbols = getattr(table.source, "symbols", ())
     compared = {
-        key: _compare_value(x, table.exact[key], standard, _name(table, key), symbols) for key, x in entries.items()
+        key: _compare_value(given, table.exact[key], standard, _name(table, key), symbols, table)
+        for key, given in entries.items()
     }
     wrong = {key: answer for key, (_, answer) in compared.items() if answer is not None}
     hints = hints_for(table, wrong, standard) if wrong else {}
@@ -162,34 +171,3 @@ def hints_for(table: Values, wrong: Mapping[Any, Answer], standard: Standard) ->
     ]
     explained.sort(key=lambda pair: -len(pair[1]))
     return {key: phrase for phrase, keys in reversed(explained) for key in keys}
-
-
-class Expected:
-    """Compares equal to any answer that `check` accepts. `verdict` is that of the last comparison."""
-
-    __array_ufunc__ = None  # Makes numpy hand over its whole array, and not one entry at a time.
-
-    def __init__(self, value: object, places: int | None, options: Mapping[str, Any]) -> None:
-        self._entry, self._value, self._places, self._options = entry_of(value), value, places, options
-        self.verdict: Verdict | None = None
-
-    def __eq__(self, answer: object) -> bool:
-        value = self._entry[0][self._entry[1]] if self._entry else self._value
-        self.verdict = check(answer, value, self._places, **self._options)
-        return bool(self.verdict)
-
-    def __bool__(self) -> bool:
-        raise SymbellmanError("expected(...) is not a test by itself; write `assert answer == expected(...)`")
-
-    def __repr__(self) -> str:
-        return "expected(…)" if self.verdict is None else f"expected{self.verdict!r}"
-
-
-def expected(value: object, places: int | None = None, *, cut_off: bool = False, tolerance: object = None) -> Expected:
-    """`check` as a comparison: `assert my_values == expected(result.V, tolerance=1e-9)`.
-
-    >>> 0.5 == expected("1/2"), "0.91" == expected("10/11"), "0.91" == expected("10/11", places=2)
-    (True, False, True)
-    """
-    Standard.read(places, cut_off, tolerance)
-    return Expected(value, places, {"cut_off": cut_off, "tolerance": tolerance})

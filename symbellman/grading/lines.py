@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from symbellman.errors import TooLargeError, UnreadableError
+from symbellman.errors import TooLargeError, UnreadableError, kind_of
 
 MAX_CHARACTERS = 2_000_000
 RELATION = re.compile(r"[=≈<>≤≥≠←＝]|\\(?:approx|simeq|leq?|geq?|neq?|lt|gt|leftarrow|gets)(?![A-Za-z])")
@@ -14,6 +14,9 @@ _ENVIRONMENT = re.compile(
     re.DOTALL,
 )
 _ARRAY = re.compile(r"\\begin\{(array|[bp]?matrix|cases)\}.*?\\end\{\1\}", re.DOTALL)
+_SYSTEM = re.compile(r"([=≈][\s&]{0,9})?\\begin\{cases\}(.*?)\\end\{cases\}", re.DOTALL)
+_BRACE = re.compile(r"\\left\s*\\\{\s*(?=\\begin\{aligned\})|(?<=\\end\{aligned\})\s*\\right\.")
+_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)([^*]{1,999})(?<=\S)\*\*(?![\w(])")
 _UNCHECKED = re.compile(r"\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}|\A.*?\\begin\{document\}", re.DOTALL)
 _STRUCTURE = re.compile(
     r"\s*(?:\$\$|```\w*|[┌└]─*[┐┘]|%.*|[{}]|\{\\allowdisplaybreaks|\\(?:begin|end|hline|resizebox)\b.*)?\s*"
@@ -57,9 +60,8 @@ def statements(lines: object) -> list[Statement]:
             found[-1].starts.append((len(found[-1].text), index))
             found[-1].text += text if (found[-1].text[-1:] + text[:1]).replace(".", "").isdigit() else f" {text}"
         else:
-            found.append(
-                Statement(text, bool(_TABLE_ROW.fullmatch(row.replace("│", "").rstrip()[:2000])), [(0, index)])
-            )
+            is_table = bool(_TABLE_ROW.fullmatch(row.replace("│", "").rstrip()[:2000]))
+            found.append(Statement(text, is_table, [(0, index)]))
     return found
 
 
@@ -67,7 +69,7 @@ def _limited(items: Iterable[object]) -> list[str]:
     texts, size = [], 0
     for item in items:
         if not isinstance(item, str):
-            raise UnreadableError(f"each line must be text, not a {type(item).__name__}")
+            raise UnreadableError(f"each line must be text, not {kind_of(item)}")
         if (size := size + len(item) + 10) > MAX_CHARACTERS:
             raise TooLargeError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
         texts.append(item)
@@ -79,6 +81,8 @@ def _rows(text: str) -> Iterator[str]:
     if text.count(r"\begin") + text.count(r"\[") > text.count(r"\end") + text.count(r"\]") + 20:
         raise UnreadableError("its LaTeX environments are not closed")
     text = _UNCHECKED.sub("", text) if "{document}" in text or "tikz" in text else text
+    text = _BOLD.sub(r"\1", _BRACE.sub("", text))
+    text = _SYSTEM.sub(lambda match: match[0] if match[1] else rf"\\{_one_line(match[2])}\\", text)
     text = _ARRAY.sub(lambda match: re.sub(r"\\\\|\n|&", " ", match[0]).replace(r"\begin", "⎡"), text)
     text = _ENVIRONMENT.sub(lambda match: "\n" + _one_line(match[3] or match[4] or "") + "\n", text)
     return (row for row in re.split(r"\\\\(?:\[\w+\])?|\r?\n", text) if not _STRUCTURE.fullmatch(row))

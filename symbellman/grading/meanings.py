@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
-from symbellman.document.terms import Function, Product, Quantity, Symbol, Term, product_of, rewritten
+from symbellman.document.terms import Function, Product, Quantity, Symbol, Term, leaves, product_of, rewritten
 from symbellman.errors import UnreadableError, shortened
 from symbellman.exact.conditions import maximum
 from symbellman.exact.evaluation import value_of
@@ -48,7 +48,8 @@ class Meaning:
             if isinstance(factor, Quantity) and (reference := self._reference(factor)).name in ("Σ", "max"):
                 assert isinstance(term, Product)
                 body = product_of(term.factors[index + 1 :])
-                values = [replace(self, bound={**self.bound, **more}).value(body) for more in self._range(reference)]
+                cases = self._range(reference, body)
+                values = [replace(self, bound={**self.bound, **case}).value(body) for case in cases]
                 found = total(values) if reference.name == "Σ" else maximum(values or [ZERO], self.words.ranges)
                 return _known(self.value(product_of(term.factors[:index])) * found)
         return None
@@ -58,16 +59,24 @@ class Meaning:
             raise UnreadableError("it holds a character that is not maths")
         return self.references[leaf.key]
 
-    def _range(self, reference: Reference) -> Iterator[dict[str, Any]]:
+    def _range(self, reference: Reference, body: Term) -> Iterator[dict[str, Any]]:
         names, mdp = variable_name(reference.arguments).split(","), self.scene.mdp
-        if mdp is None or not set(names) <= {"a", "a'", "s'", "r"} or (len(names) > 1 and set(names) != {"s'", "r"}):
+        if names in (["a"], ["a'"]) and self.words.available:
+            return ({names[0]: action} for action in self.words.available.get(self._actor(names[0], body), ()))
+        if mdp is None or sorted(names) not in (["s'"], ["r"], ["r", "s'"]):
             raise UnreadableError(f"{shortened(reference.typed)} must run over a, a′, s′ or s′, r of a model")
-        if names[0] in ("a", "a'"):
-            source = "s'" if "s'" in self.bound else "s"
-            return ({names[0]: action} for action in mdp.actions[self._bound(source)])
         outcomes = self._outcomes(self._bound("s"), self._bound("a") if mdp.has_actions else None)
         seen = dict.fromkeys(tuple(o.reward if name == "r" else o.next_state for name in names) for o in outcomes)
         return (dict(zip(names, values, strict=True)) for values in seen)
+
+    def _actor(self, action: str, body: Term) -> Any:
+        """The state whose actions a variable runs over: B in max_a Q(B, a), or else the line's own."""
+        for leaf in leaves(body):
+            if isinstance(leaf, Quantity) and (reference := self._reference(leaf)).name[0] == "Q":
+                for state, typed in splits(reference.arguments, 2):
+                    if variable_name(typed) == action and (found := self._label("s", state)):
+                        return found[0]
+        return self._bound("s'" if "s'" in self.bound else "s")
 
     def _bound(self, name: str) -> Any:
         if name not in self.bound:

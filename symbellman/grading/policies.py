@@ -52,7 +52,7 @@ def compare_actions(
 def compare_choices(answer: object, expected: Choices) -> Iterator[Finding]:
     """Against `.actions`, lists of actions must be complete; single actions are read as a policy."""
     mdp = expected.mdp
-    lined = line_up(answer, dict.fromkeys(mdp.states), False, mdp.terminal)
+    lined = line_up(answer, dict.fromkeys(mdp.states), False, mdp.terminal, "pi")
     entries = {state: entry for state, entry in lined.entries.items() if state in mdp.dynamics}
     is_policy = expected.is_policy or all(
         isinstance(e, Mapping) or Labels(mdp.actions[s]).find(e) for s, e in entries.items()
@@ -64,16 +64,15 @@ def compare_choices(answer: object, expected: Choices) -> Iterator[Finding]:
         elif not is_policy:
             yield compare_actions(entries[state], best, label(state), mdp.actions[state])
         else:
-            yield _compare_choice(entries[state], best, state, mdp.actions[state], policy)
+            yield compare_choice(entries[state], expected, state, policy)
     yield from map(extra, lined.extra)
     if expected.optimum is not None and mdp.discount == 1 and len(policy) == len(entries) and is_policy:
         yield from _attainment(expected, policy, expected.optimum)
 
 
-def _compare_choice(
-    entry: object, best: Collection[Action], state: State, known: Collection[Action], policy: dict[State, Any]
-) -> Finding:
-    """A right choice is added to `policy`."""
+def compare_choice(entry: object, expected: Choices, state: State, policy: dict[State, Any]) -> Finding:
+    """One state's choice, which may be any of the best. A right one is added to `policy`."""
+    best, known = expected.ties[state], expected.mdp.actions[state]
     try:
         if isinstance(entry, Mapping):
             weights = {_named(action, known)[0]: Reader()(p) for action, p in entry.items()}
@@ -84,13 +83,8 @@ def _compare_choice(
         return unreadable(label(state), entry, error)
     taken = [action for action, p in weights.items() if p]
     if wrong := [action for action in taken if action not in best]:
-        return Finding(
-            "wrong",
-            label(state),
-            action_list(taken[:20]),
-            action_list(best),
-            _NOT_BEST(actions=list(map(label, wrong[:8]))),
-        )
+        note = _NOT_BEST(actions=list(map(label, wrong[:8])))
+        return Finding("wrong", label(state), action_list(taken[:20]), action_list(best), note)
     policy[state] = {action: weights[action] for action in taken}
     return Finding("correct", label(state), action_list(taken), action_list(best))
 

@@ -24,7 +24,7 @@ _VARIANTS: list[dict[str, Any]] = [
     {"of": "Q", "method": "incremental"},
     *({"numbers": numbers} for numbers in ("decimals", "fractions")),
 ]
-_MOST_CHARACTERS = 1_000_000
+_MOST_CHARACTERS = 400_000
 
 
 class Printed:
@@ -45,15 +45,12 @@ def _statements(result: object, is_tex: bool) -> Iterator[str]:
     seen: set[str] = set()
     size = 0
     for document in _documents(result):
-        forms = (
-            (document.latex(), document.latex(standalone=True), document.markdown()) if is_tex else (document.text(),)
-        )
-        for form in forms:
+        tex = (document.latex(), document.latex(standalone=True), document.markdown()) if is_tex else ()
+        for form in (*tex, document.text()):
             fresh = dict.fromkeys(statement.text for statement in statements(form) if statement.text not in seen)
             seen.update(fresh)
-            size += len(form)
             yield from fresh
-        if size > _MOST_CHARACTERS:
+        if (size := size + len(form)) > _MOST_CHARACTERS:
             return
 
 

@@ -17,16 +17,19 @@ class Reference(NamedTuple):
 
 
 _INDEX = r"\s*(?:\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\[A-Za-z]+|[^\s{}()\\]'?)"
-_MARK = r"\s*[_^]\s*(?:\{\s*(?:\\pi|π|\\ast|\\star|\*|[0-9]+)\s*\}|\\pi\b|π|\\ast|\\star|\*|[0-9]+)|\*"
+_SCRIPT = r"\\?pi(?![A-Za-z])|π|\\ast|\\star|\*|[0-9]+"
+_MARK = rf"\s*[_^]\s*(?:\{{\s*(?:{_SCRIPT}|\([0-9]+\))\s*\}}|{_SCRIPT}|\([0-9]+\)(?=\())|\*|(?<=[VQvq])π"
 _HEAD = r"(?<![A-Za-z\\_])[VQvqNMAdgprTR]|\\(?:pi|rho|mu)(?![A-Za-z])|[πρμ]"
 _START = re.compile(
     rf"(?P<sign>Σ|∑|\\sum|\\?max)(?:\\limits)?\s*_(?P<range>{_INDEX})"
     rf"|\\underset\s*(?P<under>{_INDEX})\s*\{{\s*\\max\s*\}}"
+    r"|\\?max\s*(?=[Qq][^()]{0,12}\([^()]{1,99},\s*(?P<free>a'?)\s*\))"
     rf"|(?P<head>{_HEAD})(?P<marks>(?:{_MARK}){{0,2}}|[0-9]+)\s*(?:\\left\s*)?\("
     r"|(?P<timed>(?<![A-Za-z\\_])[GRr]|\\rho|ρ)\s*(?:_\s*\{\s*(?P<braced>[0-9]{1,9})\s*\}|_?(?P<time>[0-9]{1,9}))"
+    r"|(?<![A-Za-z\\_])[Vv]_(?P<lowered>\{(?:[^{}]|\{[^{}]*\}){1,99}\}|[A-Za-z0-9]+)(?!\s*[\w(^])"
 )
 _NAMES = {"v": "V", "q": "Q", "π": "pi", "ρ": "rho", "μ": "mu"}
-_BRACED_HEAD = re.compile(r"\{\s*([VQGR]|\\pi|\\gamma)\s*\}")
+_BRACED_HEAD = re.compile(r"(?:\\(?:mathbf|mathrm|hat)\s*)?\{\s*([VQGR]|\\pi|\\gamma)\s*\}")
 _LONGEST = 2000
 
 
@@ -45,14 +48,14 @@ def marked(text: str, symbols: Collection[str]) -> tuple[str, list[Reference]]:
 
 
 def _reference(text: str, match: re.Match[str], symbols: Collection[str]) -> tuple[int, Reference | None]:
-    if match["range"] or match["under"]:
+    if over := match["range"] or match["under"] or match["free"]:
         name = "max" if "max" in (match["sign"] or "max") else "Σ"
-        return match.end(), Reference(name, re.split(r"\\in|∈", match["range"] or match["under"])[0], match[0])
-    name = (match["head"] or match["timed"]).lstrip("\\")
-    if match["timed"]:
+        return match.end(), Reference(name, re.split(r"\\in|∈", over)[0], match[0])
+    name = (match["head"] or match["timed"] or "V").lstrip("\\")
+    if index := match["braced"] or match["time"] or match["lowered"]:
         is_symbol = any(bare(symbol) == bare(match[0]) for symbol in symbols)
         name = _NAMES.get(name, name.replace("r", "R") if len(name) == 1 else name)
-        return match.end(), None if is_symbol else Reference(name, match["braced"] or match["time"], match[0])
+        return match.end(), None if is_symbol else Reference(name, index, match[0])
     depth = 1
     for bracket in re.finditer(r"[()]", text[match.end() : match.end() + _LONGEST]):
         if not (depth := depth + (1 if bracket[0] == "(" else -1)):

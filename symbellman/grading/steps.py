@@ -18,6 +18,7 @@ from symbellman.exact.scalars import Scalar, variable
 from symbellman.exact.signs import is_number
 from symbellman.exact.typography import compact
 from symbellman.grading.agreement import Standard, why_not
+from symbellman.grading.answers import spelt_out
 from symbellman.grading.chains import Chain, Fault, chains_in, first_fault, terms_of
 from symbellman.grading.checks import hints_for
 from symbellman.grading.lines import Statement, statements
@@ -36,6 +37,7 @@ _LINE = Phrase("Line {number}", "第 {number} 行")
 _FALSE = Phrase(
     "In line {number}, “{left} {sign} {right}” is false.", "第 {number} 行中，“{left} {sign} {right}”不成立。"
 )
+_NEAR = Phrase("It uses rounded values, so write ≈ and not =.", "式中用了舍入后的数值，应写 ≈ 而不是 =。")
 _BOTH = Phrase("{first} {second}", "{first}{second}")
 _ALL_TRUE = Phrase("Formulas checked: {count}.", "共检查了 {count} 个式子。")
 _SKIPPED = Phrase("Lines with no equation were not checked: {count}.", "有 {count} 行不含等式，未作检查。")
@@ -53,6 +55,7 @@ def check_steps(lines: object, result: object, places: int | None = None, *, cut
     1
     """
     load_topic(result)
+    result = result.source if type(result) is Values and isinstance(result.source, Result) else result
     checker = _Checker(result, Standard.read(places, cut_off, None))
     try:
         return checker.verdict(statements(lines))
@@ -74,23 +77,35 @@ class _Checker:
 
     def verdict(self, found: Sequence[Statement]) -> Verdict:
         printed = Printed(self.original, self.words.symbols, any("\\" in statement.text for statement in found))
-        checked = skipped = 0
+        checked: list[Chain] = []
+        skipped = 0
         for statement in found:
-            chain, before = None, checked
+            chain, before = None, len(checked)
             try:
                 for chain in chains_in(statement.text, self.words.symbols):
                     if fault := self._fault(chain, statement, printed):
                         line = statement.line_of(chain.offset + fault.link)
                         return Verdict([self._finding(chain, fault, line)], self.result.spelling, line, fault.link)
-                    checked += 1
+                    checked.append(chain)
             except SymbellmanError as error:
                 line = statement.line_of(chain.offset if chain else 0)
                 return Verdict([unreadable(_LINE(number=line + 1), statement.text, error)], self.result.spelling, line)
-            skipped += checked == before
+            skipped += len(checked) == before
         if not checked:
             raise UnreadableError("no line holds an equation")
+        if not any(chain.references for chain in checked) and not any(self._bears(c, printed) for c in checked):
+            raise UnreadableError("no line is about the result; name what you work out, as in V(s) = …")
         remark = _SKIPPED(count=skipped) if skipped else None
-        return Verdict([Finding("correct", note=_ALL_TRUE(count=checked))], self.result.spelling, remark=remark)
+        return Verdict([Finding("correct", note=_ALL_TRUE(count=len(checked)))], self.result.spelling, remark=remark)
+
+    def _bears(self, chain: Chain, printed: Printed) -> bool:
+        """Whether a true line that names no value works one out all the same, as `1 = 1` does not."""
+        with suppress(SymbellmanError):
+            terms, scene = terms_of(chain), self.scenes[-1]
+            value = Meaning(self.words, scene, (), {}).value(terms[0])
+            if len(set(terms)) > 1 and any(value in table.values() for table in scene.tables.values()):
+                return True
+        return chain in printed
 
     def _fault(self, chain: Chain, statement: Statement, printed: Printed) -> Fault | None:
         """A false equation always fails. A table's cell or an inequality of ours may be a mere condition."""
@@ -98,7 +113,8 @@ class _Checker:
             if statement.is_table and chain in printed:
                 return None
             terms = terms_of(chain)
-            fault = None if self._assigned(chain, terms) else self._in_some_scene(chain, terms)
+            is_definition = self._assigned(chain, terms) or self._abbreviated(chain, terms)
+            fault = None if is_definition else self._in_some_scene(chain, terms)
         except SymbellmanError:
             if chain in printed:
                 return None
@@ -117,6 +133,15 @@ class _Checker:
             raise UnreadableError(f"{name} has no one value in this result; check that with check()")
         self._enter(self.result.at({name: value}))
         return len(terms) == 2
+
+    def _abbreviated(self, chain: Chain, terms: Sequence[Term]) -> bool:
+        """Take `x = V(A)` as a name for that value, if x has no meaning yet."""
+        meaning = Meaning(self.words, self.scenes[self.position], chain.references, {})
+        name = terms[0].name if isinstance(terms[0], Symbol) and chain.signs == ["="] else None
+        if name is None or spelt_out(name, self.words.symbols) or not meaning.entry(terms[1]):
+            return False
+        self.words = replace(self.words, symbols={**self.words.symbols, name: meaning.value(terms[1])})
+        return True
 
     def _in_some_scene(self, chain: Chain, terms: Sequence[Term]) -> Fault | None:
         """None if the chain holds now or later, and then the derivation has got that far.
@@ -170,7 +195,7 @@ class _Checker:
         note, hint = _FALSE(number=line + 1, left=left, sign=chain.signs[fault.link], right=right), None
         if chain.signs[fault.link] in "=≈←":
             with suppress(SymbellmanError):
-                more = why_not(fault.claimed, fault.exact, self.standard)
+                more = _NEAR if fault.is_near else why_not(fault.claimed, fault.exact, self.standard)
                 note = _BOTH(first=note, second=more) if more else note
                 hint = self._hint(chain, fault)
         return Finding("wrong", _LINE(number=line + 1), right, fault.exact, note, hint)
@@ -179,9 +204,8 @@ class _Checker:
         """A slip that gives the claimed value, if the line is about one entry of the result."""
         if entry := Meaning(self.words, self.scenes[-1], chain.references, {}).entry(terms_of(chain)[0]):
             name, values, key = entry
-            for table in (
-                self.result.sweeps if isinstance(self.result, Sweeps) else [getattr(self.result, name[0], None)]
-            ):
+            tables = self.result.sweeps if isinstance(self.result, Sweeps) else [getattr(self.result, name[0], None)]
+            for table in tables:
                 if isinstance(table, Values) and table.exact is values:
                     return hints_for(table, {key: fault.claimed}, self.standard).get(key)
         return None

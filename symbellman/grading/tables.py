@@ -1,14 +1,16 @@
 """Lining a person's table or list up with the expected one, entry by entry."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from symbellman.errors import TooLargeError, UnreadableError
 from symbellman.exact.typography import plain
 from symbellman.grading.labels import Labels, splits
+from symbellman.grading.names import EQUALS, name_in
 
 MAX_ENTRIES = 1_000_000
+_AFTER_NAME = re.compile(rf"{EQUALS.pattern}|(?<!\\):|→|->")
 
 
 class Lined(NamedTuple):
@@ -28,9 +30,13 @@ def items_of(answer: object) -> Sequence[Any]:
         answer = answer.tolist()
     if isinstance(answer, Mapping) or not isinstance(answer, Collection):
         raise UnreadableError("a list is expected here")
+    _limit(answer)
+    return list(answer)
+
+
+def _limit(answer: Collection[Any]) -> None:
     if len(answer) > MAX_ENTRIES:
         raise TooLargeError(f"it has more entries than the limit of {MAX_ENTRIES:,}")
-    return list(answer)
 
 
 def _top_level(text: str) -> Iterator[str]:
@@ -43,22 +49,45 @@ def _top_level(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def line_up(answer: object, keys: Collection[Any], by_action: bool, optional: Collection[Any] = ()) -> Lined:
-    """`optional` keys are terminal states, which an answer may leave out."""
+def line_up(
+    answer: object, keys: Collection[Any], by_action: bool, optional: Collection[Any] = (), table: str | None = None
+) -> Lined:
+    """`optional` keys are terminal states, which an answer may leave out. `table` is the table's name, if any."""
     states = list(dict.fromkeys(key[0] if by_action else key for key in keys))
     finder, actions = Labels([*states, *optional]), Labels(key[1] for key in keys if by_action)
-    if not isinstance(answer, Mapping):
-        answer = _by_position(items_of(answer), states, optional)
-    if len(answer) > MAX_ENTRIES:
-        raise TooLargeError(f"it has more entries than the limit of {MAX_ENTRIES:,}")
+    if isinstance(answer, Mapping):
+        _limit(answer)
+        pairs: Iterable[tuple[Any, object]] = answer.items()
+    else:
+        items = items_of(answer)
+        pairs = _by_name(items, finder) or _by_position(items, states, optional).items()
+
+    def find(typed: object) -> list[Any]:
+        return _pair(typed, finder, actions) if by_action else finder.find(typed)
+
     lined = Lined({}, [])
-    for typed, value in _flattened(answer, keys, finder, optional) if by_action else answer.items():
-        found = _pair(typed, finder, actions) if by_action else finder.find(typed)
+    for typed, value in _flattened(pairs, keys, finder, optional) if by_action else pairs:
+        if not (found := find(typed)) and isinstance(typed, str) and (name := name_in(typed)) and name.fits(table):
+            found = find(name.entry)
         if len(found) == 1 and found[0] in keys and found[0] not in lined.entries:
             lined.entries[found[0]] = value
         else:
             lined.extra.append(typed)
     return lined
+
+
+def _by_name(items: Sequence[Any], states: Labels) -> list[tuple[Any, object]]:
+    """Entries that say what they are, as `V(A) = 1` and `A: 1` do, go by that and never by their order."""
+    named: list[tuple[Any, object]] = []
+    for item in items:
+        if isinstance(item, str) and (sign := _AFTER_NAME.search(item)):
+            head = item[: sign.start()].strip(" $&")
+            is_label = states.find(head) and not (head.isdigit() and EQUALS.match(sign[0]))
+            if is_label or name_in(head) or not EQUALS.match(sign[0]):
+                named.append((head, item[sign.end() :].strip(" $")))
+    if 0 < len(named) < len(items):
+        raise UnreadableError("some entries have names and some do not; name all or none")
+    return named
 
 
 def _by_position(items: Sequence[Any], states: list[Any], optional: Collection[Any]) -> dict[Any, object]:
@@ -71,13 +100,13 @@ def _by_position(items: Sequence[Any], states: list[Any], optional: Collection[A
 
 
 def _flattened(
-    answer: Mapping[Any, Any], keys: Collection[Any], finder: Labels, optional: Collection[Any]
+    pairs: Iterable[tuple[Any, Any]], keys: Collection[Any], finder: Labels, optional: Collection[Any]
 ) -> Iterator[tuple[object, object]]:
     """{state: {action: value}} and rows of an array as ((state, action), value)."""
     available: dict[Any, list[Any]] = {}
     for state, action in keys:
         available.setdefault(state, []).append(action)
-    for typed, row in answer.items():
+    for typed, row in pairs:
         if isinstance(row, Mapping):
             yield from (((typed, action), value) for action, value in row.items())
         elif isinstance(row, Collection) and not isinstance(row, str):

@@ -40,7 +40,7 @@ _COLUMNS = [
     Phrase("Exact", "精确值"),
     Phrase("Verdict", "判定"),
 ]
-_OTHERS = Phrase("The other {count} entries are correct.", "其余 {count} 项正确。")
+_OTHERS = Phrase("Other entries, all correct: {count}.", "其余 {count} 项正确。")
 _CAUSE = Phrase("It cannot be read: {cause}.", "无法识别，原因是：{cause}。")
 _MISSING = Phrase("This entry is missing.", "缺少这一项。")
 _EXTRA = Phrase("There is no such entry, or it is given twice.", "不存在这一项，或者它重复出现了。")

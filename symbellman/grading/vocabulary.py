@@ -28,10 +28,11 @@ class Budget:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`symbols` maps each name to itself, or to its value if it has one."""
+    """`symbols` maps each name to itself, or to its value if it has one. `available` gives each state's actions."""
 
     states: Labels
     actions: Labels
+    available: Mapping[Any, Sequence[Any]]
     symbols: Mapping[str, Scalar]
     ranges: Sequence[Range]
     budget: Budget
@@ -44,17 +45,16 @@ def vocabulary_of(result: Any, scene: Scene, budget: Budget) -> Vocabulary:
         symbols, step = {**getattr(step, "assignment", {}), **symbols}, getattr(step, "origin", None)
     states: list[Any] = []
     actions: list[Any] = []
+    available = getattr(result, "available", {})
     if experience := getattr(result, "experience", None):
         symbols |= {"gamma": experience.gamma, **experience.rates}
-        available = getattr(result, "available", {})
-        states = [
-            *(state for episode in experience.episodes for state in episode.path),
-            *(available or experience.initial),
-        ]
+        states = [state for episode in experience.episodes for state in episode.path]
+        states += available or experience.initial
         actions = [action for row in (*(e.actions for e in experience.episodes), *available.values()) for action in row]
     if mdp := scene.mdp:
         own = [*mdp.symbols, *(scene.policy.symbols if scene.policy else ())]
         symbols = {**{name: variable(name) for name in own}, **symbols, "gamma": mdp.discount}
-        states, actions = list(mdp.states), [action for row in mdp.actions.values() for action in row]
+        states, available = list(mdp.states), mdp.actions
+        actions = [action for row in available.values() for action in row]
     ranges = getattr(result, "ranges", None) or (domain(mdp, scene.policy) if mdp else ())
-    return Vocabulary(Labels(states), Labels(actions), symbols, ranges, budget)
+    return Vocabulary(Labels(states), Labels(actions), available, symbols, ranges, budget)

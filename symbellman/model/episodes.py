@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
+from os import PathLike
 from typing import Any
 
 from symbellman.document.display import Displayed
@@ -127,6 +129,8 @@ def episodes_from(given: object) -> tuple[Episode, ...]:
     given = getattr(given, "episodes", given)
     if isinstance(given, Episode):
         return (given,)
+    if isinstance(given, PathLike) or (isinstance(given, str) and re.fullmatch(r"\S+\.(csv|tsv|ya?ml|json)", given)):
+        raise SymbellmanError(f"{shortened(str(given))} is a file's name, not episodes; read it with load(path)")
     if isinstance(given, str):
         given = [line for line in given.splitlines() if line.strip()]
     if isinstance(given, Mapping) or not isinstance(given, Iterable):

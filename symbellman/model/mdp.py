@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from symbellman.document.display import Displayed
 from symbellman.errors import SymbellmanError, TooLargeError, located, shortened, suggestion
 from symbellman.exact.atoms import Substitution
-from symbellman.exact.reading import Reader, Spelling, check_distinct, read_assignment
+from symbellman.exact.reading import Reader, Spelling, check_distinct, named_values, read_assignment
 from symbellman.exact.scalars import ZERO, Ratio, Scalar, symbols_in
 from symbellman.model.distributions import check_discount, fault_in
 from symbellman.model.labels import Action, State, check_distinct_text, place
@@ -146,7 +146,7 @@ class MDP(Displayed):
     def at(self, values: Mapping[Any, object] | None = None, /, **named: object) -> MDP:
         """The model with values in place of some or all symbols."""
         read = Reader(self.spelling)
-        return self.substituted(read_assignment({**(values or {}), **named}, self.symbols, read), read.spelling)
+        return self.substituted(read_assignment(named_values(values, named), self.symbols, read), read.spelling)
 
     def substituted(self, values: Mapping[str, Scalar], spelling: Spelling | None = None) -> MDP:
         """`at`, for values that have been read."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from symbellman.document.display import Displayed
-from symbellman.errors import SymbellmanError, UnknownKeyError, listed, located, shortened, suggestion
+from symbellman.errors import SymbellmanError, UnknownKeyError, kind_of, listed, located, shortened, suggestion
 from symbellman.exact.atoms import Substitution, exponential
 from symbellman.exact.reading import Reader, Spelling, check_distinct
 from symbellman.exact.scalars import ONE, ZERO, Scalar, symbols_in, total, variable
@@ -86,7 +86,7 @@ _FORMS = '"uniform", "symbolic", {state: action} or {state: {action: probability
 def require_mdp(mdp: object) -> None:
     if not isinstance(mdp, MDP):
         advice = "pass its .mdp" if hasattr(mdp, "mdp") else "build one with MDP(rows) or load(path).mdp"
-        raise SymbellmanError(f"an MDP is needed, but this is a {type(mdp).__name__}; {advice}")
+        raise SymbellmanError(f"an MDP is needed, but this is {kind_of(mdp)}; {advice}")
 
 
 def _checked(weights: Mapping[State, Mapping[Action, Scalar]], spelling: Spelling) -> Policy:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from symbellman.document.display import Displayed
 from symbellman.errors import located
-from symbellman.exact.reading import Reader, Spelling, read_assignment
+from symbellman.exact.reading import Reader, Spelling, named_values, read_assignment
 from symbellman.exact.scalars import Scalar
 from symbellman.exact.writing import brief
 
@@ -40,7 +40,7 @@ class Result(Displayed):
         It is computed afresh at that point, so it is true even where the closed form is not.
         """
         read = Reader(self.spelling)
-        assignment = read_assignment({**(values or {}), **named}, self.symbols, read)
+        assignment = read_assignment(named_values(values, named), self.symbols, read)
         if not assignment:
             return self
         with located("at " + ", ".join(f"{name} = {brief(value)}" for name, value in assignment.items())):

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from symbellman.document.terms import Label, Symbol
-from symbellman.errors import SymbellmanError, TooLargeError, suggestion
+from symbellman.errors import SymbellmanError, TooLargeError, kind_of, suggestion
 from symbellman.exact.atoms import substitute
 from symbellman.exact.conditions import Range
 from symbellman.exact.forms import rounding, textbook
@@ -49,7 +49,7 @@ def plot_values(
     ('γ', ['s₀', 's₁'])
     """
     if not isinstance(result, MDP | Regimes | Evaluation | Optimum):
-        raise SymbellmanError(f"plot_values takes a model, regimes or an evaluation, not a {type(result).__name__}")
+        raise SymbellmanError(f"plot_values takes a model, regimes or an evaluation, not {kind_of(result)}")
     if not result.symbols:
         raise SymbellmanError("there is no symbol to plot against; leave γ, or another number, as a symbol")
     mdp = result if isinstance(result, MDP) else result.mdp

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from symbellman.document.blocks import Filling
 from symbellman.document.terms import Label, Term
-from symbellman.errors import SymbellmanError, TooLargeError, listed, require_count
+from symbellman.errors import SymbellmanError, TooLargeError, kind_of, listed, require_count
 from symbellman.exact.forms import rounding, textbook
 from symbellman.exact.scalars import Scalar, size_of, symbols_in
 from symbellman.exact.signs import is_number, to_float
@@ -134,9 +134,7 @@ def draw_grid(result: Any, places: int = 2) -> GridPicture:
     """
     require_count("places", places, 0, 20)
     if not isinstance(result, MDP | Problem) and (isinstance(result, Mapping) or not hasattr(result, "V")):
-        raise SymbellmanError(
-            f"draw_grid takes a model or a whole result with state values, not a {type(result).__name__}"
-        )
+        raise SymbellmanError(f"draw_grid takes a model or a whole result with state values, not {kind_of(result)}")
     mdp: Any = getattr(result, "mdp", result)
     layout = grid_of(mdp)
     if sum(map(len, layout.states)) > MAX_CELLS:

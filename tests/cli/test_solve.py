@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -114,3 +115,28 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c(tmp_path):
     os.close(reader)
     assert process.returncode == 130
     assert b"Traceback" not in seen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["solve", "two-state", "-o", "answer.docx"], "cannot tell the format"),
+        (["solve", "two-state", "--gamma", "0.9"], "--set gamma=0.9"),
+        (["monte-carlo", "A 1", "--diagram", "--format", "latex"], "no model"),
+        (["monte-carlo", __file__, "A 1"], "must stand alone"),
+    ],
+)
+def test_a_likely_mistake_gets_its_mend(run, tmp_path, monkeypatch, arguments, advice):
+    monkeypatch.chdir(tmp_path)
+    status, _, error = run(*arguments)
+    assert (status, advice in error, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_a_written_file_carries_the_problems_title_as_text(run, tmp_path):
+    (tmp_path / "p.yaml").write_text("title: Homework 3 & 4\ntransitions: {a: {go: {to: a, reward: 1}}}")
+    run("solve", tmp_path / "p.yaml", "-o", tmp_path / "p.tex")
+    assert r"Homework 3 ${\&}$ 4" in (tmp_path / "p.tex").read_text()
+
+
+def test_the_version(run):
+    assert run("--version")[:2] == (0, f"symbellman {version('symbellman')}\n")

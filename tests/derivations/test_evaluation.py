@@ -152,7 +152,7 @@ def test_the_display_is_bounded_and_says_so():
     rows, terminal, policy = grid(8, 1)
     result = sb.evaluate(sb.MDP(rows, terminal), policy)
     for shown in (result, result.V, result.mdp, result.policy, sb.expectation_equations(result.mdp, policy)):
-        assert "more entries are not shown" in repr(shown)
+        assert "Entries not shown" in repr(shown)
         assert len(shown._repr_markdown_()) < 20_000
 
 

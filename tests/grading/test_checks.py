@@ -154,6 +154,31 @@ def test_tables():
     assert sb.check(0.9091, NUMERIC.V).status == "unreadable"
 
 
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("V(s1) = 0, V(s0) = 10/11", "correct"),
+        ("s1: 0\ns0: 10/11 ≈ 0.9091", "correct"),
+        ({"V^π(s₁)": 0, "V_{s0}": "V(s0) = 0.9091"}, "correct"),
+        ("V(s1) = 10/11, V(s0) = 0", "wrong"),
+        ("V(s0) = 10/11, V(s0) = 0", "wrong"),
+        ({"s0": "V(s1) = 10/11", "s1": 0}, "wrong"),
+        ({"N(s0)": "10/11", "s1": 0}, "wrong"),
+        ("V(s1) = 10/11, 0", "unreadable"),
+    ],
+)
+def test_named_entries_go_by_name_and_not_by_position(answer, status):
+    assert sb.check(answer, NUMERIC.V).status == status
+
+
+def test_a_value_under_another_name_is_wrong():
+    assert all(sb.check(f"{name} = 10/11", NUMERIC.V["s0"]) for name in ("V(s0)", "v_π(s)", "V", "V_{s_0}"))
+    assert not any(sb.check(f"{name} = 10/11", NUMERIC.V["s0"]) for name in ("V(s1)", "V(s9)", "Q(s0, a0)", "G_0"))
+    assert sb.check("G_1 = 3, G_0 = 4.7", sb.returns([2, 3], 0.9))
+    assert not sb.check("G_1 = 4.7, G_0 = 3", list(sb.returns([2, 3], 0.9)))
+    assert sb.check("π*(warm) = slow, π*(cool) = fast", sb.optimize(model("cs188-racecar")).policy)
+
+
 def test_lists_of_returns():
     returns = sb.returns([2, 0, 1, 3], 0.9)
     assert sb.check("4.997, 3.33, 3.7, 3", returns)

@@ -54,6 +54,15 @@ def test_the_plugin_costs_other_runs_nothing(tmp_path):
         ("two-state", "V:\n  s0: \\frac{1}{2-\\gamma}\n  s1: 0\nQ(s0, a0): 1", [], "correct"),
         ("two-state", "V(s0): 0.9091", ["--set", "gamma=0.9"], "correct"),
         ("two-state", "V(s0): 0.9091", ["--set", "gamma=0.9", "--require", "V"], "wrong"),
+        ("two-state", "V(s0): 1/(2-γ)\nV^π(s_1): 0\nName: Student 1", ["--require", "V"], "correct"),
+        ("two-state", "V: [1/(2-γ), 0]", ["--require", "V(s0)"], "correct"),
+        ("two-state", "V(s1): 0", ["--require", "V(s0)"], "wrong"),
+        ("two-state", "V: V(s1) = 1/(2-γ), V(s0) = 0", [], "wrong"),
+        ("two-state", "V(s0): 1/(2-γ)", ["--set", "gamma=0.9"], "wrong"),
+        ("race-car", "π*(cool): fast", [], "correct"),
+        ("race-car", "π*(warm): fast", [], "wrong"),
+        ("race-car", "V1: [2, 1]\nV₂(cool): 2.75", ["--against", "value-iteration --sweeps 2"], "correct"),
+        ("race-car", "V_1(cool): 2.75", ["--against", "value-iteration --sweeps 2"], "wrong"),
         ("two-state", "V(s7): 0", [], "wrong"),
         ("two-state", "V(s0): 1/2γ", [], "unreadable"),
         ("two-state", "steps: |\n  V(s1) = 0\n  V(s0) = 0.5 + γV(s0)", [], "wrong"),
@@ -61,7 +70,7 @@ def test_the_plugin_costs_other_runs_nothing(tmp_path):
         (
             "race-car",
             "V: {cool: 2.8, warm: 1.8}",
-            ["--against", "value-iteration --sweeps 2", "--round", "1"],
+            ["--against", "value-iteration --sweeps 2", "--places", "1"],
             "correct",
         ),
     ],
@@ -73,6 +82,14 @@ def test_the_command(run, tmp_path, problem, answers, options, status):
     assert ("答案正确" in run("check", problem, tmp_path / "answers.yaml", *options, "--lang", "zh")[1]) >= (
         status == "correct"
     )
+
+
+def test_a_problem_with_values_to_put_in_takes_the_closed_form_or_the_number(run, tmp_path):
+    problem, answers = tmp_path / "problem.yaml", tmp_path / "answers.yaml"
+    problem.write_text("transitions: {a: {go: {to: b, reward: 1}}, b: {go: {to: b, reward: 1}}}\nat: {gamma: 0.9}")
+    for text, status in (("V: {a: 1/(1-γ), b: 10}", 0), ("V: {a: 10γ/0.9, b: 10}", 1)):
+        answers.write_text(text, encoding="utf-8")
+        assert run("check", problem, answers, "--against", "solve")[0] == status
 
 
 def test_the_command_reads_a_latex_file_and_refuses_an_unknown_key(run, tmp_path):

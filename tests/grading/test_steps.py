@@ -77,6 +77,20 @@ def test_a_false_row_of_an_align_even_a_general_one(old, new, line):
         (["V(s0) > 1"], "wrong"),
         (["So V(s1) = 0, and then V(s0) = 1."], "wrong"),
         (["V(s0) = 10/11", "+ 1"], "wrong"),
+        (["1 = 1"], "unreadable"),
+        (["0.5/0.55 ≈ 0.9091"], "correct"),
+        *(([f"V(s0){sign} 99", "V(s1) = 0"], "wrong") for sign in (":", " ~", " is", " is about", " 为", " :=")),
+        (["V(s0) is about 0.91"], "correct"),
+        (["Solve for V(s0): (1 - 0.5γ)V(s0) = 0.5"], "correct"),
+        (["Vπ(s0) = V^pi(s0) = V_{s0} = 10/11 -> V_s1 = 0 (absorbing)"], "correct"),
+        (["V_s0 = 99"], "wrong"),
+        ([r"**V(s1) = 0**", r"\mathbf{V}(s_1) = 0 \quad \text{absorbing}"], "correct"),
+        (["Let x = V(s0).", "x = 0.5 + 0.45x"], "correct"),
+        (["Let x = V(s0).", "x = V(s1)"], "wrong"),
+        (["x = 99"], "unreadable"),
+        ([r"\begin{cases} V(s_0) = 0.5 + 0.45V(s_0) \\ V(s_1) = 0 \end{cases}"], "correct"),
+        ([r"\begin{cases} V(s_0) = 0.5 + 0.45V(s_0) \\ V(s_1) = 1 \end{cases}"], "wrong"),
+        ([r"\left\{\begin{aligned} V(s_0) &= 10/11 \\ V(s_1) &= 0 \end{aligned}\right."], "correct"),
         (["1. V(s1) = 0", "2. So $V(s_0) \\approx 0.91$."], "correct"),
     ],
 )
@@ -98,6 +112,18 @@ def test_returns_and_updates():
     assert sb.check_steps(["V(A) ← 0 + 0.5(1 + 0 - 0) = 0.5", "V(A) = 0.5 + 0.5(2 - 0.5) = 1.25"], td)
     assert sb.check_steps(["V(A) ← 0.5", "V(A) ← V(A) + 0.5(2 + V(A) - V(A))"], td).first_error == 1
     assert sb.check_steps(["V(A) ← 1.25"], td).first_error == 0
+
+
+def test_a_maximum_runs_over_the_actions_of_the_state_inside_it():
+    rows = [("A", "go", "B", 1, 1), ("B", "left", "end", 1, 2), ("B", "right", "end", 1, 5)]
+    result = sb.optimize(sb.MDP(rows, ["end"], gamma=0.5))
+    assert sb.check_steps(["Q(A, go) = 1 + γ max_a Q(B, a) = 1 + 0.5 max Q(B, a') = 3.5"], result.V)
+    learned = sb.q_learning("B right 4\nA go 1 B left 0", gamma=1, alpha=0.5)
+    assert sb.check_steps(["Q(B, right) ← 2", "Q(A, go) ← 0 + 0.5(1 + max_a Q(B, a) - 0) = 1.5"], learned)
+
+
+def test_an_equality_of_rounded_values_is_told_to_use_the_other_sign():
+    assert "write ≈" in str(sb.check_steps(["Q(s0, a1) = 0.9 × 0.9091"], NUMERIC))
 
 
 def forms(document):

@@ -62,7 +62,7 @@ def test_estimates_are_rounded_and_bounds_are_rounded_up(value, estimate, bound)
 def test_a_shortened_table_still_shows_the_failure():
     mdp = sb.MDP([(f"x{i}", "end", 1, i) for i in range(50)], ["end"], 1)
     text = repr(sb.cross_check(mdp, values={f"x{i}": min(i, 48) for i in range(50)}, episodes=2))
-    assert "V(x₄₉)" in text and text.count("DISAGREES") == 1 and "20 more entries" in text
+    assert "V(x₄₉)" in text and text.count("DISAGREES") == 1 and "not shown: 20" in text
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ def register(commands: Commands) -> None:
     check.add_argument("answers", metavar="ANSWERS", help="a YAML or JSON file of answers, or a .tex, .md or .txt one")
     check.add_argument("--against", metavar="COMMAND", help="what they answer, such as 'value-iteration --sweeps 2'")
     check.add_argument("--require", nargs="+", default=(), metavar="NAME", help="answers that must be there, as V Q")
-    check.add_argument("--round", type=int, metavar="N", help="ask for N decimal places, not 3 significant digits")
+    check.set_defaults(places=None)
     check.add_argument("--cut-off", action="store_true", help="also accept digits that were cut off")
 
 

@@ -43,7 +43,7 @@ def _episode_command(
     group = command(commands, name, run, description, problem=False)
     group.add_argument("episodes", nargs="+", metavar="EPISODES", help="a problem file, a CSV log, or lines: 'A 0 B 1'")
     add_terminal(group)
-    add_selection(group)
+    add_selection(group, has_both=name in ("monte-carlo", "batch-td"))
     if is_updated:
         group.add_argument("--initial", help="one number, '{A: 1}', '{A: {go: 1}}' or a YAML file; step: --set alpha=")
     return group

@@ -1,0 +1,9 @@
+"""The words that many write-ups share."""
+
+from symbellman.document.blocks import Phrase
+
+STATE = Phrase("State", "状态")
+ACTION = Phrase("Action", "动作")
+POLICY = Phrase("Policy", "策略")
+RESULT = Phrase("Result", "结果")
+AND_SO_ON = Phrase("The rest go the same way.", "其余各步的做法相同。")
