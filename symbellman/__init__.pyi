@@ -49,13 +49,13 @@ from .solvers.equations import expectation_equations as expectation_equations
 from .solvers.equations import matrix_form as matrix_form
 from .solvers.equations import optimality_equations as optimality_equations
 from .solvers.evaluation import evaluate as evaluate
-from .solvers.improvement import backward_induction as backward_induction
 from .solvers.improvement import greedy as greedy
-from .solvers.improvement import policy_iteration as policy_iteration
+from .solvers.induction import backward_induction as backward_induction
 from .solvers.inequalities import optimality_conditions as optimality_conditions
 from .solvers.occupancy import occupancy as occupancy
 from .solvers.optimization import optimize as optimize
 from .solvers.regimes import regimes as regimes
+from .solvers.rounds import policy_iteration as policy_iteration
 from .solvers.sweeps import backup as backup
 from .solvers.sweeps import iterative_evaluation as iterative_evaluation
 from .solvers.sweeps import value_iteration as value_iteration

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from symbellman.exact.conditions import Range, maximum
 from symbellman.exact.scalars import Scalar, total
 from symbellman.model.labels import Action, State
-from symbellman.model.mdp import Outcome
+from symbellman.model.rows import Outcome
 
 T = TypeVar("T", bound=Any)
 

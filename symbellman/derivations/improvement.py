@@ -24,7 +24,9 @@ from symbellman.document.blocks import Filling, Phrase
 from symbellman.document.terms import Glyph, Label, Symbol, Term, call, equation
 from symbellman.exact.writing import code
 from symbellman.model.labels import State
-from symbellman.solvers.improvement import BackwardInduction, Greedy, PolicyIteration, Round
+from symbellman.solvers.improvement import Greedy
+from symbellman.solvers.induction import BackwardInduction
+from symbellman.solvers.rounds import PolicyIteration, Round
 
 _GREEDY = Phrase("Greedy improvement", "贪心改进")
 _LOOK_AHEAD = Phrase(

@@ -13,8 +13,9 @@ from symbellman.exact.signs import to_float
 from symbellman.files.matrices import Matrix, dense, is_sparse_stack, matrix, stack
 from symbellman.model.chain import one_step
 from symbellman.model.labels import Action, State, place
-from symbellman.model.mdp import MDP, Outcome, terminal_states
+from symbellman.model.mdp import MDP
 from symbellman.model.policy import require_mdp
+from symbellman.model.rows import Outcome, terminal_states
 
 LAYOUTS = ("pymdptoolbox", "quantecon")
 MAX_ENTRIES = 50_000_000

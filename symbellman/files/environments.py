@@ -7,7 +7,8 @@ from symbellman.errors import SymbellmanError, located, shortened
 from symbellman.exact.reading import Reader
 from symbellman.model.labels import Action, State, place
 from symbellman.model.layouts import Layout, layout_of
-from symbellman.model.mdp import END, MDP, Outcome, merged
+from symbellman.model.mdp import END, MDP
+from symbellman.model.rows import Outcome, merged
 
 Table = dict[tuple[State, Action], list[tuple[Any, State, Any, bool]]]
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from symbellman.errors import SymbellmanError, TooLargeError, shortened
 from symbellman.model.labels import Action, State, place
-from symbellman.model.mdp import MAX_ROWS, MDP
+from symbellman.model.mdp import MDP
+from symbellman.model.rows import MAX_ROWS
 
 MAX_STATES = 100_000
 _OUTCOME = "(action, next state, probability, reward)"

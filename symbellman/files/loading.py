@@ -7,8 +7,8 @@ from pathlib import Path
 
 from symbellman.errors import SymbellmanError, TooLargeError, kind_of
 from symbellman.files.problems import read_problem
-from symbellman.model.mdp import terminal_states
 from symbellman.model.problem import Problem
+from symbellman.model.rows import terminal_states
 
 MAX_FILE_BYTES = 64 << 20
 TABLE_SUFFIXES = {".csv": ",", ".tsv": "\t", ".txt": "\t"}

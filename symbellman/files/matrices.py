@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from symbellman.errors import SymbellmanError, TooLargeError
-from symbellman.model.mdp import MAX_ROWS
+from symbellman.model.rows import MAX_ROWS
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from symbellman.exact.writing import code
 from symbellman.model.episodes import Episode
 from symbellman.model.labels import Action
 from symbellman.model.layouts import Layout
-from symbellman.model.mdp import MDP, Outcome
+from symbellman.model.mdp import MDP
 from symbellman.model.policy import PolicyLike, policy_for
 from symbellman.model.problem import Problem
+from symbellman.model.rows import Outcome
 
 
 class Formula(str):

@@ -12,7 +12,7 @@ from itertools import islice
 from symbellman.errors import SymbellmanError, TooLargeError, listed, shortened
 from symbellman.files.cells import as_typed, likeness
 from symbellman.files.nodes import Line, read_flag
-from symbellman.model.mdp import MAX_ROWS
+from symbellman.model.rows import MAX_ROWS
 
 _DELIMITERS = ",;\t|，"
 _HEADER_WITHIN = 50

@@ -85,7 +85,7 @@ def _rows(text: str) -> Iterator[str]:
     text = _SYSTEM.sub(lambda match: match[0] if match[1] else rf"\\{_one_line(match[2])}\\", text)
     text = _ARRAY.sub(lambda match: re.sub(r"\\\\|\n|&", " ", match[0]).replace(r"\begin", "⎡"), text)
     text = _ENVIRONMENT.sub(lambda match: "\n" + _one_line(match[3] or match[4] or "") + "\n", text)
-    return (row for row in re.split(r"\\\\(?:\[\w+\])?|\r?\n", text) if not _STRUCTURE.fullmatch(row))
+    return (row for row in re.split(r"\\\\(?:\[\w+\])?|\r?\n|\r(?!ight)", text) if not _STRUCTURE.fullmatch(row))
 
 
 def _one_line(body: str) -> str:

@@ -20,7 +20,7 @@ from symbellman.grading.references import Reference, variable_name
 from symbellman.grading.scenes import Scene
 from symbellman.grading.vocabulary import Vocabulary
 from symbellman.learning.experience import Table
-from symbellman.model.mdp import Outcome
+from symbellman.model.rows import Outcome
 
 
 class UnboundError(UnreadableError):

@@ -21,9 +21,11 @@ from symbellman.model.mdp import MDP
 from symbellman.model.policy import Policy, policy_for
 from symbellman.model.values import Values
 from symbellman.solvers.evaluation import Evaluation, evaluate
-from symbellman.solvers.improvement import BackwardInduction, Greedy, PolicyIteration
+from symbellman.solvers.improvement import Greedy
+from symbellman.solvers.induction import BackwardInduction
 from symbellman.solvers.optimization import Optimum, optimize
 from symbellman.solvers.regimes import Regimes
+from symbellman.solvers.rounds import PolicyIteration
 from symbellman.solvers.sweeps import Sweeps
 
 Tables = Mapping[tuple[str, int], Mapping[Any, Scalar]]

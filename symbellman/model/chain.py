@@ -9,7 +9,8 @@ from functools import cached_property
 from symbellman.exact.graphs import components
 from symbellman.exact.scalars import ZERO, Scalar
 from symbellman.model.labels import Action, State
-from symbellman.model.mdp import MDP, Outcome
+from symbellman.model.mdp import MDP
+from symbellman.model.rows import Outcome
 
 
 @dataclass(frozen=True)

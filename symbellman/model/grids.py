@@ -11,7 +11,8 @@ from symbellman.exact.scalars import ONE, ZERO, Scalar, total
 from symbellman.model.distributions import check_probabilities
 from symbellman.model.layouts import MOVES, layout_of, move_named
 from symbellman.model.maps import Cell, Position, read_actions, read_cells, read_map
-from symbellman.model.mdp import END, MDP, Outcome, merged
+from symbellman.model.mdp import END, MDP
+from symbellman.model.rows import Outcome, merged
 
 CONVENTIONS = ("entry", "state", "exit")
 EXIT = "exit"

@@ -9,7 +9,8 @@ from symbellman.document.terms import Label, Symbol, equation
 from symbellman.exact.forms import textbook
 from symbellman.exact.scalars import Scalar
 from symbellman.model.labels import Action, State
-from symbellman.model.mdp import MDP, Outcome, merged
+from symbellman.model.mdp import MDP
+from symbellman.model.rows import Outcome, merged
 
 Lines: TypeAlias = Sequence[Filling]
 

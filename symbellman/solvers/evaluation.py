@@ -50,11 +50,10 @@ class PolicyResult(Result):
         return self.spelling.relations(self.ranges)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(PolicyResult):
-    """The values of a policy: `V[s]`, `Q[s, a]` and `advantage[s, a]`."""
+class Solved(Result):
+    """A result whose `values` solve a model's Bellman equations, so that Q is one step ahead of V."""
 
-    topic = "evaluation"
+    mdp: MDP
     values: Mapping[State, Scalar]
 
     @cached_property
@@ -64,6 +63,14 @@ class Evaluation(PolicyResult):
     @cached_property
     def Q(self) -> Values:
         return Values("Q", action_values(self.mdp, self.values), self.spelling, self, by_action=True)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation(PolicyResult, Solved):
+    """The values of a policy: `V[s]`, `Q[s, a]` and `advantage[s, a]`."""
+
+    topic = "evaluation"
+    values: Mapping[State, Scalar]
 
     @cached_property
     def advantage(self) -> Values:

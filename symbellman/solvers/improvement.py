@@ -1,30 +1,23 @@
-"""Acting greedily on given values: one improvement, policy iteration and backward induction."""
+"""Greedy improvement: the best actions one step ahead of given values."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 
-from symbellman.errors import located, require_count
+from symbellman.errors import located
 from symbellman.exact.atoms import Substitution
-from symbellman.exact.conditions import maximum
 from symbellman.exact.reading import Reader, Spelling
 from symbellman.exact.scalars import ZERO, Scalar, name_order, symbols_in
-from symbellman.model.choices import Choices, choices
+from symbellman.model.choices import choices
 from symbellman.model.labels import Action, State, place
 from symbellman.model.mdp import MDP
-from symbellman.model.policy import Policy, PolicyLike, policy_for, require_mdp
-from symbellman.model.results import Result
+from symbellman.model.policy import require_mdp
 from symbellman.model.values import Values
-from symbellman.progress import track
-from symbellman.solvers.chains import domain
-from symbellman.solvers.evaluation import Evaluation, action_values, evaluate
+from symbellman.solvers.evaluation import action_values
 from symbellman.solvers.optimization import ModelResult
-from symbellman.solvers.options import idling, options_of
-from symbellman.solvers.search import first_policy, search
-from symbellman.solvers.sweeps import MAX_SWEEPS, Sweeps, reading_for, value_iteration, values_for
+from symbellman.solvers.sweeps import reading_for, values_for
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,7 +50,7 @@ class Greedy(ModelResult):
 
     def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> Greedy:
         put = Substitution(values)
-        return _greedy(self.mdp.substituted(values, spelling), {s: put(v) for s, v in self.given.items()}, spelling)
+        return greedy_on(self.mdp.substituted(values, spelling), {s: put(v) for s, v in self.given.items()}, spelling)
 
 
 def greedy(mdp: MDP, values: object) -> Greedy:
@@ -69,10 +62,11 @@ def greedy(mdp: MDP, values: object) -> Greedy:
     """
     require_mdp(mdp)
     read = Reader(mdp.spelling)
-    return _greedy(mdp, values_for(mdp, values, read), read.spelling)
+    return greedy_on(mdp, values_for(mdp, values, read), read.spelling)
 
 
-def _greedy(mdp: MDP, given: Mapping[State, Scalar], spelling: Spelling) -> Greedy:
+def greedy_on(mdp: MDP, given: Mapping[State, Scalar], spelling: Spelling) -> Greedy:
+    """`greedy`, for values that have been read."""
     reading, q = reading_for(mdp), action_values(mdp, given)
     values, actions = {}, {}
     for state, available in mdp.dynamics.items():
@@ -80,164 +74,3 @@ def _greedy(mdp: MDP, given: Mapping[State, Scalar], spelling: Spelling) -> Gree
             values[state] = reading.max([q[state, action] for action in available])
         actions[state] = tuple(action for action in available if q[state, action] == values[state])
     return Greedy(mdp, given, spelling, dict(q), values | dict.fromkeys(mdp.terminal, ZERO), *choices(mdp, actions))
-
-
-@dataclass(frozen=True)
-class Round:
-    """Evaluate `policy` to get `V` and `Q`; `actions` are then the greedy ones, and `improved` the next policy.
-
-    `idles` says that no single change helped, but that some states do better by never ending.
-    """
-
-    evaluation: Evaluation
-    improvement: Greedy
-    improved: Mapping[State, Action]
-    idles: bool
-
-    @property
-    def policy(self) -> Policy:
-        return self.evaluation.policy
-
-    @property
-    def V(self) -> Values:
-        return self.evaluation.V
-
-    @property
-    def Q(self) -> Values:
-        return self.evaluation.Q
-
-    @property
-    def actions(self) -> Mapping[State, tuple[Action, ...]]:
-        return self.improvement.actions
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class PolicyIteration(ModelResult):
-    """The `rounds`, the last of which changes nothing, and its optimal `V`, `Q`, `actions` and `policy`."""
-
-    topic = "improvement"
-    rounds: Sequence[Round]
-
-    @property
-    def spelling(self) -> Spelling:
-        return self.rounds[0].evaluation.spelling
-
-    @property
-    def V(self) -> Values:
-        return self.rounds[-1].V
-
-    @property
-    def Q(self) -> Values:
-        return self.rounds[-1].Q
-
-    @property
-    def actions(self) -> Mapping[State, tuple[Action, ...]]:
-        return self._choices[0]
-
-    @property
-    def policy(self) -> Mapping[State, Action]:
-        return self._choices[1]
-
-    @cached_property
-    def _choices(self) -> tuple[Choices, Choices]:
-        return choices(self.mdp, self.rounds[-1].actions, self.rounds[-1].improved, self.V.exact)
-
-    def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> PolicyIteration:
-        return policy_iteration(*self.rounds[0].evaluation.inputs_at(values, spelling))
-
-
-def policy_iteration(mdp: MDP, initial: PolicyLike = None) -> PolicyIteration:
-    """Evaluate, then improve, until nothing changes. An action is kept while it is among the best.
-
-    It starts from each state's first action, or at γ = 1 from a policy that ends.
-
-    >>> mdp = MDP([("s", "quit", "end", 1, 3), ("s", "stay", "s", 1, 2)], ["end"], gamma=0.5)
-    >>> [(step.V["s"], step.actions["s"]) for step in policy_iteration(mdp).rounds]
-    [(3, ('stay',)), (4, ('stay',))]
-    """
-    require_mdp(mdp)
-    policy, rounds = policy_for(mdp, _first_policy(mdp) if initial is None else initial), []
-    for number in track(count(), "Improving the policy"):
-        with located(f"in round {number + 1}"):
-            rounds.append(_round(evaluate(mdp, policy)))
-        if all(list(choice) == [rounds[-1].improved[state]] for state, choice in policy.weights.items()):
-            break
-        policy = Policy(policy_for(mdp, rounds[-1].improved).weights, policy.spelling)
-    if mdp.discount == 1 and not mdp.symbols:
-        search(list(mdp.dynamics), options_of(mdp), mdp.discount)  # Refuses an optimum that has no limit.
-    return PolicyIteration(mdp, rounds)
-
-
-def _first_policy(mdp: MDP) -> dict[State, Action]:
-    if mdp.discount != 1:
-        return {state: mdp.actions[state][0] for state in mdp.dynamics}
-    options = options_of(mdp)
-    picks = dict(enumerate(first_policy(list(mdp.dynamics), options, mdp.discount))) | idling(options)
-    return {state: picks[i].action for i, state in enumerate(mdp.dynamics)}
-
-
-def _round(evaluation: Evaluation) -> Round:
-    mdp, weights = evaluation.mdp, evaluation.policy.weights
-    improvement = _greedy(mdp, evaluation.values, evaluation.spelling)
-    improved = {s: next((a for a in tied if a in weights[s]), tied[0]) for s, tied in improvement.actions.items()}
-    idlers = {}
-    if mdp.discount == 1 and improvement.values == evaluation.values:
-        states, ranges = list(mdp.dynamics), domain(mdp)
-        for i, option in idling(options_of(mdp)).items():
-            if maximum([value := evaluation.values[states[i]], ZERO], ranges) != value:
-                idlers[states[i]] = option.action
-    return Round(evaluation, improvement, improved | idlers, bool(idlers))
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class BackwardInduction(Result):
-    """`rounds[k]` has `V`, `Q` and `actions` with k steps left, from 1 up; those here are for the whole horizon."""
-
-    topic = "improvement"
-    sweeps: Sweeps
-
-    @property
-    def mdp(self) -> MDP:
-        return self.sweeps.mdp
-
-    @property
-    def symbols(self) -> tuple[str, ...]:
-        return self.sweeps.symbols
-
-    @property
-    def spelling(self) -> Spelling:
-        return self.sweeps.spelling
-
-    @cached_property
-    def rounds(self) -> dict[int, Greedy]:
-        return {k: _greedy(self.mdp, table, self.spelling) for k, table in enumerate(self.sweeps.tables[:-1], 1)}
-
-    @cached_property
-    def _first_move(self) -> Greedy:
-        return _greedy(self.mdp, self.sweeps.tables[-2], self.spelling)
-
-    @property
-    def V(self) -> Values:
-        return self.sweeps.V
-
-    @property
-    def Q(self) -> Values:
-        return self._first_move.Q
-
-    @property
-    def actions(self) -> Mapping[State, tuple[Action, ...]]:
-        return self._first_move.actions
-
-    def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> BackwardInduction:
-        return BackwardInduction(self.sweeps.recomputed(values, spelling))
-
-
-def backward_induction(mdp: MDP, horizon: int, *, final: object = None) -> BackwardInduction:
-    """The best values and actions with 1, 2, … `horizon` steps left. `final` values default to 0.
-
-    >>> mdp = MDP([("s", "stay", "s", 1, 2), ("s", "quit", "end", 1, 3)], ["end"], gamma=1)
-    >>> {left: step.actions["s"] for left, step in backward_induction(mdp, horizon=2).rounds.items()}
-    {1: ('quit',), 2: ('stay',)}
-    """
-    require_count("horizon", horizon, 1, MAX_SWEEPS)
-    return BackwardInduction(value_iteration(mdp, horizon, initial=final))

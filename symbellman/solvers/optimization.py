@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symbellman.exact.reading import Spelling
@@ -14,8 +13,7 @@ from symbellman.model.labels import Action, State
 from symbellman.model.mdp import MDP
 from symbellman.model.policy import require_mdp
 from symbellman.model.results import Result
-from symbellman.model.values import Values
-from symbellman.solvers.evaluation import action_values, evaluate
+from symbellman.solvers.evaluation import Solved, evaluate
 from symbellman.solvers.options import Options, options_of
 from symbellman.solvers.search import attaining, search, tied_actions
 
@@ -39,21 +37,13 @@ class ModelResult(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Optimum(ModelResult):
+class Optimum(ModelResult, Solved):
     """`V` and `Q` are optimal. `actions[s]` is every best action, and `policy` one that attains `V`."""
 
     topic = "optimization"
     values: Mapping[State, Scalar]
     actions: Mapping[State, tuple[Action, ...]]
     policy: Mapping[State, Action]
-
-    @cached_property
-    def V(self) -> Values:
-        return Values("V", self.values, self.spelling, self)
-
-    @cached_property
-    def Q(self) -> Values:
-        return Values("Q", action_values(self.mdp, self.values), self.spelling, self, by_action=True)
 
     def recomputed(self, values: Mapping[str, Scalar], spelling: Spelling) -> Any:
         return optimize(self.mdp.substituted(values, spelling))

@@ -25,8 +25,9 @@ from symbellman.exact.signs import approximate, is_number, sign
 from symbellman.exact.writing import brief
 from symbellman.model.chain import Chain
 from symbellman.model.labels import State, place
-from symbellman.model.mdp import MDP, Outcome
+from symbellman.model.mdp import MDP
 from symbellman.model.policy import PolicyLike
+from symbellman.model.rows import Outcome
 from symbellman.model.values import Lazy, Values
 from symbellman.solvers.chains import without_rows
 from symbellman.solvers.evaluation import Evaluation, PolicyResult, evaluate

@@ -30,7 +30,7 @@ V^{\pi}(s_0) &= \frac{0.5}{1-0.5\gamma } \\  % solved
 
 
 def test_right_working_in_each_form():
-    assert all(sb.check_steps(lines, NUMERIC) for lines in (WORKING, "\n".join(WORKING), ALIGN))
+    assert all(sb.check_steps(lines, NUMERIC) for lines in (WORKING, "\n".join(WORKING), "\r".join(WORKING), ALIGN))
     assert sb.check_steps([*WORKING[:4], "Now let γ = 0.9:", *WORKING[4:]], GENERAL)
     assert sb.check_steps(WORKING, NUMERIC).first_error is None
 

@@ -1,0 +1,95 @@
+"""A model's rows, read and checked into the outcomes of each state and action."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from symbellman.errors import SymbellmanError, TooLargeError, located, shortened, suggestion
+from symbellman.exact.reading import Reader
+from symbellman.exact.scalars import ZERO, Scalar
+from symbellman.model.labels import Action, State, place
+
+MAX_ROWS = 2_000_000
+_ROW = "(state, action, next state, probability, reward)"
+
+
+class Outcome(NamedTuple):
+    """One thing that can follow an action. The reward belongs to the transition."""
+
+    next_state: State
+    probability: Scalar
+    reward: Scalar
+
+
+Dynamics: TypeAlias = Mapping[State, Mapping[Action, Sequence[Outcome]]]
+
+
+def merged(outcomes: Iterable[Outcome]) -> dict[tuple[State, Scalar], Scalar]:
+    """The probability of each distinct (next state, reward)."""
+    law: dict[tuple[State, Scalar], Scalar] = {}
+    for next_state, probability, reward in outcomes:
+        law[next_state, reward] = law.get((next_state, reward), ZERO) + probability
+    return law
+
+
+def terminal_states(terminal: Iterable[State] | None) -> tuple[State, ...]:
+    """The states in a user's `terminal`: one name, or any collection."""
+    try:
+        states = [terminal] if isinstance(terminal, str) else [] if terminal is None else terminal
+        return tuple(dict.fromkeys(sorted(states, key=str) if isinstance(states, set | frozenset) else states))
+    except TypeError:
+        raise SymbellmanError(f"terminal is {shortened(repr(terminal))}; it must be a list of states") from None
+
+
+def read_rows(rows: Iterable[Sequence[Any]], terminal: tuple[State, ...], read: Reader) -> Dynamics:
+    if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
+        raise SymbellmanError(f"an MDP is made from a list of rows, each {_ROW}; to read a file, use load()")
+    dynamics: dict[State, dict[Action, list[Outcome]]] = {}
+    first_rows: dict[State, tuple[int, State, Action]] = {}
+    for index, row in enumerate(rows):
+        if index >= MAX_ROWS:
+            raise TooLargeError(f"the model has more rows than the limit of {MAX_ROWS:,}")
+        try:
+            if isinstance(row, str | Mapping):
+                raise TypeError
+            state, action, next_state, probability, reward = (row[0], None, *row[1:]) if len(row) == 4 else row
+            outcomes = dynamics.setdefault(state, {}).setdefault(action, [])
+            if next_state not in first_rows:
+                first_rows[next_state] = index, state, action
+        except (TypeError, ValueError):
+            message = f"row {index + 1} is {shortened(repr(row))}; a row is {_ROW}, with hashable labels"
+            raise SymbellmanError(message, index) from None
+        try:
+            outcomes.append(Outcome(next_state, read(probability), read(reward)))
+        except SymbellmanError:
+            with located(place(state, action), index):
+                raise
+    _check_states(dynamics, terminal, first_rows)
+    return dynamics
+
+
+def _check_states(
+    dynamics: Dynamics, terminal: tuple[State, ...], first_rows: Mapping[State, tuple[int, State, Action]]
+) -> None:
+    if not dynamics:
+        raise SymbellmanError(f"the model has no rows; give at least one {_ROW}")
+    for state in terminal:
+        if state in dynamics:
+            raise SymbellmanError(
+                f"{place(state)} is terminal but has actions; remove its rows, or take it out of terminal "
+                "to make it an absorbing state",
+                ("terminal",),
+            )
+    ends = set(terminal)
+    for next_state, (index, state, action) in first_rows.items():
+        if next_state not in dynamics and next_state not in ends:
+            close = suggestion(next_state, [*dynamics, *terminal])
+            raise SymbellmanError(
+                f"{place(state, action)} leads to {shortened(repr(next_state))}, which has no actions and is not "
+                f"terminal; list it under terminal{f', or {close}' if close.endswith('?') else ' or give it rows'}",
+                index,
+            )
+    for state, actions in dynamics.items():
+        if None in actions and len(actions) > 1:
+            raise SymbellmanError(f"{place(state)} has rows both with and without an action; a row is {_ROW}")
