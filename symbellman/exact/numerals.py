@@ -11,6 +11,7 @@ from symbellman.errors import TooLargeError
 NUMERAL = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 MAX_POWER_OF_TEN = 100_000
 _FLOAT_DIGITS = range(15, 18)
+_FEWEST_DIGITS = 11
 _ULPS = 8
 
 
@@ -41,9 +42,13 @@ def numeral_value(numeral: str) -> fmpq:
     """
     digits, power = numeral_parts(numeral)
     value = literal_value(numeral)
-    if len(digits) not in _FLOAT_DIGITS or not -300 < power < 0:
+    if not _FEWEST_DIGITS <= len(digits) <= _FLOAT_DIGITS[-1] or not -300 < power < 0:
         return value
     ulp = fmpq(*math.ulp(float(numeral)).as_integer_ratio())
+    if len(digits) not in _FLOAT_DIGITS:
+        # A fraction's own float can be short by luck: 1/219 prints with 14 digits.
+        near = simple_fraction_near(value, ulp)
+        return near if near.q <= 10_000 else value
     return simple_fraction_near(value, max(_ULPS * ulp, fmpq(10) ** power / 2))
 
 

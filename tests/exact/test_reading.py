@@ -4,7 +4,7 @@ import numbers
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import symbellman as sb
@@ -124,6 +124,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(typed, cause):
         read(typed)
 
 
+@example(1, 219)
 @given(st.integers(-2000, 2000), st.integers(1, 2000))
 def test_the_float_of_a_simple_fraction_is_that_fraction(top, bottom):
     assert read(top / bottom) == sympy.Rational(top, bottom)
