@@ -10,7 +10,6 @@ from symbellman.errors import TooLargeError
 MAX_TERMS = 300_000
 MAX_BYTES = 1 << 30
 _BYTES_PER_TERM = 200
-_MAX_SCRATCH_TERMS = 20_000_000
 
 
 @cache
@@ -32,11 +31,16 @@ def check_footprint(formulas: int, terms: int, bits: int) -> None:
         raise too_large()
 
 
+def terms_within(size: int, variables: int) -> int:
+    """How many terms fit in that many bytes: each takes a word, and at least a byte for each variable."""
+    return size // (8 + variables)
+
+
 def multiply(a: fmpz_mpoly, b: fmpz_mpoly) -> fmpz_mpoly:
     """a·b, refused beforehand if it might not fit in memory."""
-    if len(a) * len(b) > _MAX_SCRATCH_TERMS:
+    if (pairs := len(a) * len(b)) > 10_000 and pairs > (most := terms_within(MAX_BYTES // 4, a.context().nvars())):
         dense = prod(int(i + j + 1) for i, j in zip(a.degrees(), b.degrees(), strict=True))
-        if dense > _MAX_SCRATCH_TERMS:
+        if dense > most:
             raise too_large()
     return a * b
 

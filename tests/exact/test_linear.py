@@ -110,6 +110,11 @@ def test_components_agree_with_sympy(successors):
     assert all(position[j] <= position[i] for i, j in edges)
 
 
+def test_a_policy_in_thousands_of_symbols_is_refused_before_memory_runs_out():
+    with pytest.raises(sb.TooLargeError, match="fix some symbols"):
+        sb.evaluate(sb.example("gambler").mdp, "symbolic")
+
+
 @pytest.mark.parametrize("workload", [corridor(60, 1), grid(25, 1, lean="p"), grid(45, 1)])
 def test_a_closed_form_that_is_too_large_is_refused(workload):
     rows, terminal, policy = workload

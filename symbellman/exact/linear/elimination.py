@@ -13,7 +13,7 @@ from typing import Any
 from flint import fmpz_poly
 
 from symbellman.exact.linear.ordering import least_fill_order
-from symbellman.exact.polynomials import check_footprint, dense, multiply, sparse
+from symbellman.exact.polynomials import MAX_BYTES, check_footprint, dense, multiply, sparse, terms_within, too_large
 from symbellman.exact.scalars import (
     ZERO,
     Scalar,
@@ -40,33 +40,37 @@ def solve(
         entries[i] = 1 + entries.get(i, ZERO)
         polys, scale = over_common_denominator(list(entries.values()), names)
         rows.append({**dict(zip(entries, polys, strict=True)), _CONSTANT: tops[i] * scale})
+    most_terms = terms_within(MAX_BYTES // 2, len(names))
     if len(names) == 1:
-        numerators, determinant = _cramer([{j: dense(p) for j, p in row.items()} for row in rows], mul)
+        numerators, determinant = _cramer([{j: dense(p) for j, p in row.items()} for row in rows], mul, most_terms)
         numerators, determinant = map(sparse, numerators), sparse(determinant)
     else:
-        numerators, determinant = _cramer(rows, multiply)
+        numerators, determinant = _cramer(rows, multiply, most_terms)
     denominator = multiply(determinant, bottom)
     values = [quotient(names, top, denominator) for top in track(numerators, "Cancelling", len(rows))]
     return values, polynomial(names, determinant)
 
 
-def _cramer(rows: list[Row], times: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+def _cramer(rows: list[Row], times: Callable[[Any, Any], Any], most_terms: int) -> tuple[Any, Any]:
     """The determinant D of a connected system and the numerators Dx. `rows` is used up."""
     islands: list[set[int]] = [set() for _ in rows]
-    order = []
+    order, nothing, terms = [], rows[0][0] * 0, 0
     for k, linked in track(least_fill_order([row.keys() - {_CONSTANT} for row in rows]), "Solving", len(rows)):
         pivot = rows[k][k]
         _check_size(pivot, len(rows))
         for i in linked:
-            factor = rows[i].pop(k, None)
-            row = {j: times(pivot, entry) for j, entry in rows[i].items()}
-            for j, entry in rows[k].items() if factor else ():
-                if j != k:
-                    row[j] = row[j] - times(factor, entry) if j in row else -times(factor, entry)
-            if shared := islands[i] & islands[k]:
-                divisor = reduce(times, (rows[island][island] for island in shared))
-                row = {j: entry / divisor for j, entry in row.items()}
-            rows[i], islands[i] = row, islands[i] - shared | {k}
+            row, shared = rows[i], islands[i] & islands[k]
+            factor = row.pop(k, None)
+            subtracted = {j: entry for j, entry in rows[k].items() if j != k} if factor else {}
+            divisor = reduce(times, (rows[island][island] for island in shared)) if shared else None
+            for j in {**row, **subtracted}:
+                old = row.get(j, nothing)
+                entry = times(pivot, old) - times(factor, subtracted[j]) if j in subtracted else times(pivot, old)
+                row[j] = entry / divisor if shared else entry
+                terms += len(row[j]) - len(old)
+                if max(terms, len(row[j]) * len(rows)) > most_terms:
+                    raise too_large()
+            islands[i] = islands[i] - shared | {k}
         order.append(k)
 
     last = order.pop()
