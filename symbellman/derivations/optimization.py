@@ -16,7 +16,7 @@ from symbellman.derivations.choices import (
 )
 from symbellman.derivations.evaluation import action_working, chosen_table, pairs_of
 from symbellman.derivations.notation import STAR, a, label, s
-from symbellman.derivations.points import state_given, table_data
+from symbellman.derivations.points import condition_data, state_conditions, state_given, table_data
 from symbellman.derivations.registry import data, summary, working
 from symbellman.derivations.words import ACTION, RESULT, STATE
 from symbellman.document.blocks import Phrase
@@ -24,7 +24,7 @@ from symbellman.document.terms import equation
 from symbellman.exact.graphs import components
 from symbellman.model.labels import State
 from symbellman.model.policy import policy_for
-from symbellman.solvers.optimization import Optimum
+from symbellman.solvers.optimization import Optimum, Unopposed
 
 TITLE = Phrase("Optimal values and actions", "最优价值与最优动作")
 _PUT_IN = Phrase("With this model's numbers:", "代入本模型的数值：")
@@ -74,6 +74,8 @@ def show_optimum(board: Board, result: Optimum, of: str, states: Collection[Stat
     if mdp.discount == 1 and tied:
         choices = [_IN(action=label(result.policy[state]), state=label(state)) for state in board.some(tied, 8)]
         board.say(_TIES(undiscounted=board.assignment({"gamma": mdp.discount}), choices=choices))
+    if isinstance(result, Unopposed):
+        state_conditions(board, result.ranges)
 
 
 @working.register
@@ -118,5 +120,7 @@ def _reachable(result: Optimum, wanted: list[State]) -> list[State]:
 
 @data.register
 def optimum_data(result: Optimum) -> dict[str, Any]:
-    tables = {"V": table_data(result.V), "Q": table_data(result.Q)}
+    tables: dict[str, Any] = {"V": table_data(result.V), "Q": table_data(result.Q)}
+    if isinstance(result, Unopposed):
+        tables["conditions"] = condition_data(result.ranges)
     return {**tables, "actions": actions_data(result.actions), "policy": policy_data(result.policy)}

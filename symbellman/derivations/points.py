@@ -59,7 +59,7 @@ def stages(board: Board, result: R, table: Callable[[R], Mapping[Any, Scalar]]) 
     `table` picks the values by which to judge whether the general formula holds at the point.
     """
     general, point = result, {}
-    if result.origin is not None and "gamma" not in result.symbols and _agrees(result, result.origin, table):
+    if "gamma" not in result.symbols and follows_closed_form(result, table):
         general, point = result.origin, dict(result.assignment)
     state_given(board, general)
     if board.follows_input:
@@ -77,8 +77,11 @@ def state_given(board: Board, result: Result) -> None:
         board.say(_GIVEN(values=board.assignment(given)))
 
 
-def _agrees(result: R, origin: R, table: Callable[[R], Mapping[Any, Scalar]]) -> bool:
-    formulas, values = table(origin), table(result)
+def follows_closed_form(result: R, table: Callable[[R], Mapping[Any, Scalar]]) -> bool:
+    """Whether the result came from a closed form that gives its table at the point."""
+    if result.origin is None:
+        return False
+    formulas, values = table(result.origin), table(result)
     try:
         return formulas.keys() == values.keys() and all(
             substitute(formulas[key], result.assignment) == value for key, value in values.items()

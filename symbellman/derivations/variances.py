@@ -83,10 +83,15 @@ def _named(head: Term, state: State) -> Quantity:
 _variance, _moment = partial(_named, _VAR), partial(_named, Symbol("W"))
 
 
+def _both_moments(result: Variance) -> dict[tuple[int, State], Scalar]:
+    tables = result.evaluation.values, result.moments
+    return {(index, state): value for index, table in enumerate(tables) for state, value in table.items()}
+
+
 def _report(result: Variance, board: Board, with_steps: bool) -> None:
     states = board.chosen_state(result.mdp.dynamics) or list(result.mdp.dynamics)
     board.heading(_TITLE)
-    found = stages(board, result, attrgetter("table.exact"))
+    found = stages(board, result, _both_moments)
     if with_steps:
         _derivation(board, found.general, states)
         state_conditions(board, found.general.ranges)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from symbellman.exact.conditions import Range
 from symbellman.exact.reading import Spelling
 from symbellman.exact.scalars import ZERO, Scalar
 from symbellman.model.choices import Choices, choices
@@ -49,6 +50,18 @@ class Optimum(ModelResult, Solved):
         return optimize(self.mdp.substituted(values, spelling))
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class Unopposed(Optimum):
+    """The optimum of a model with symbols in which no choice matters, so that any number of them may stay."""
+
+    ranges: Sequence[Range]
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """The sympy inequalities under which the closed forms hold."""
+        return self.spelling.relations(self.ranges)
+
+
 def optimize(mdp: MDP) -> Optimum | Regimes:
     """Solve V*(s) = max_a Σ p(s′, r|s, a)(r + γV*(s′)) exactly.
 
@@ -67,7 +80,8 @@ def optimize(mdp: MDP) -> Optimum | Regimes:
         best = search(list(mdp.dynamics), options_of(mdp), mdp.discount)
         return Optimum(mdp, *described(mdp, best.values, best.ties))
     if all(map(mdp.is_indifferent, mdp.dynamics)):
-        return Optimum(mdp, evaluate(mdp).values, *choices(mdp, {state: mdp.actions[state] for state in mdp.dynamics}))
+        only, ties = evaluate(mdp), {state: mdp.actions[state] for state in mdp.dynamics}
+        return Unopposed(mdp, only.values, *choices(mdp, ties), only.ranges)
     from symbellman.solvers.regimes import regimes
 
     return regimes(mdp, mdp.symbols[0])

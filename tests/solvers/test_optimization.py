@@ -246,3 +246,9 @@ def test_a_best_parameter_where_the_formula_is_blind():
     assert (best(-1).best, best(-1).value) == (0, 0)
     with pytest.raises(sb.SymbellmanError, match="keeps rising as p tends to 0"):
         best("2 - p")
+
+
+def test_a_model_without_choices_keeps_its_side_conditions():
+    mdp = sb.MDP([("s", "e", "p", 1), ("s", "s", "1-p", 0)], ["e"], gamma=1)
+    assert sb.optimize(mdp).conditions == sb.evaluate(mdp).conditions
+    assert "0 < p ≤ 1" in repr(sb.optimize(mdp))

@@ -137,3 +137,10 @@ def test_the_command(run):
     assert (data["variance"]["s0"], data["episodes_needed"]["s0"]) == ("200/14399", "13890")
     assert formula(data["standard_error"]["s0"]) ** 2 == Rational(200, 14399) / 10_000
     assert same(data["closed_form"]["variance"]["s0"], "1/(2 - gamma**2) - 1/(2 - gamma)**2")
+
+
+def test_the_write_up_does_not_use_a_mean_that_is_false_at_the_point():
+    mdp = sb.MDP([("s", "e", "p", 1), ("s", "s", "1-p", 0)], ["e"], gamma=1)
+    text = sb.explain(sb.variance(mdp).at(p=0)).text()
+    assert "V(s) = 0" in text
+    assert "Divide by p" not in text
