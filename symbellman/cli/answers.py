@@ -14,6 +14,7 @@ from symbellman.cli import inputs, outputs
 from symbellman.cli.arguments import Arguments
 from symbellman.cli.main import build_parser
 from symbellman.derivations.documents import summarize
+from symbellman.derivations.points import follows_closed_form
 from symbellman.document.blocks import VERBATIM, Heading, Paragraph, Phrase
 from symbellman.errors import SymbellmanError, listed, suggestion
 from symbellman.exact.reading import Spelling
@@ -30,8 +31,14 @@ from symbellman.grading.tables import line_up
 from symbellman.grading.verdicts import Verdict, extra, missing, verdict_data
 from symbellman.model.choices import Choices
 from symbellman.model.problem import Problem
+from symbellman.model.results import Result
+from symbellman.solvers.induction import BackwardInduction
+from symbellman.solvers.optimization import Optimum
+from symbellman.solvers.regimes import Regimes
+from symbellman.solvers.rounds import PolicyIteration
 
 _TABLES = ("V", "Q", "V*", "Q*", "N", "M", "G")
+_OPTIMAL = (Optimum, Regimes, PolicyIteration, BackwardInduction)
 _HEADINGS = {
     "advantage": Phrase("Advantages", "优势"),
     "actions": Phrase("Best actions", "最优动作"),
@@ -141,7 +148,7 @@ def _table(name: Name, typed: str, result: Any) -> Any:
         table = dict(enumerate(getattr(result, "sweeps", ()))).get(int(name.table[1:]))
     else:
         table = getattr(result, name.table.rstrip("*"), None)
-    if table is None:
+    if table is None or (name.table.endswith("*") and not isinstance(result, _OPTIMAL)):
         raise SymbellmanError(f"the result has no {typed!r}; say with --against which command it answers")
     return table
 
@@ -159,7 +166,9 @@ def _verdict(typed: str, answer: object, result: Any, arguments: Arguments) -> V
             return Verdict([compare_choice(answer, expected, keys[0], {})], Spelling())
         expected = expected[keys[0]]
     verdict = check(answer, expected, arguments.places, cut_off=arguments.cut_off)
-    if verdict or arguments.set or name.table not in _TABLES or getattr(result, "origin", None) is None:
+    if verdict or arguments.set or name.table not in _TABLES or not isinstance(result, Result):
+        return verdict
+    if not follows_closed_form(result, lambda stage: _table(name, typed, stage).exact):
         return verdict
     pairs = zip(verdict.findings, _verdict(typed, answer, result.origin, arguments).findings, strict=True)
     return replace(verdict, findings=[general if general.status == "correct" else own for own, general in pairs])

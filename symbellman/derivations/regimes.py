@@ -63,7 +63,7 @@ _IDLE = Phrase(
     "In {state}, the value must not fall below 0, which waiting for ever earns:",
     "在 {state} 中，价值不能低于永远等待所得的 0：",
 )
-_FAILS = Phrase("It reaches 0 at {point}, and is negative just above.", "它在 {point} 处等于 0，再增大就变为负值。")
+_FAILS = Phrase("It reaches 0 at {point}, and is negative just above.", "它在 {point} 处等于零，再增大就变为负值。")
 _LAST = Phrase("All the inequalities hold to the end of the interval.", "直到区间的终点，所有不等式都成立。")
 
 

@@ -16,7 +16,9 @@ from symbellman.exact.typography import plain
 from symbellman.grading.names import EQUALS, Name, name_in
 
 _ECHO_UP_TO = 60
-_WRAPPING = re.compile(r"^\s*\\[(\[]|\\[)\]]\s*$|(?<=[^0-9\\])[.。,;]?[\s$]*$|[。,;][\s$]*$")
+_WRAPPING = re.compile(
+    r"^\s*\\[(\[]|\\[)\]]\s*$|(?:\\[,;!:]\s?){1,9}[.。,;]?[\s$]*$|(?<=[^0-9\\])[.。,;]?[\s$]*$|[。,;][\s$]*$"
+)
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,8 @@ def _compare(answer: object, expected: Any, standard: Standard, name: Filling = 
         table = expected if isinstance(expected, Mapping) else dict(enumerate(expected))
         return _compare_plain(answer, table, standard, name)
     with located("the expected value", "expected"):
+        if getattr(expected, "is_Piecewise", False):
+            raise SymbellmanError("it has several pieces; check against one of .pieces, or at a point with .at(...)")
         exact = Reader()(expected)
     return [_with_sign_hint(*_compare_value(answer, exact, standard, name, symbols_in([exact])), exact, standard)]
 
@@ -101,7 +103,9 @@ def _compare_plain(answer: object, expected: Mapping[Any, Any], standard: Standa
 def _compare_table(answer: object, table: Values, standard: Standard) -> Iterator[Finding]:
     mdp = getattr(table.source, "mdp", None)
     optional = [len(table) - 1] if table.name == "G" else mdp.terminal if mdp else ()
-    entries = answer.exact if isinstance(answer, Values) else answer
+    entries: Any = answer.exact if isinstance(answer, Values) else answer
+    if not table.by_action and getattr(entries, "shape", None) in ((len(table), 1), (len(table) - len(optional), 1)):
+        entries = [row[0] for row in entries.tolist()]
     lined = line_up(entries, table, table.by_action, optional, table.name)
     yield from _diagnosed(table, {key: lined.entries[key] for key in table if key in lined.entries}, standard)
     for key in table:

@@ -9,6 +9,12 @@ from symbellman.errors import TooLargeError, UnreadableError, kind_of
 MAX_CHARACTERS = 2_000_000
 RELATION = re.compile(r"[=≈<>≤≥≠←＝]|\\(?:approx|simeq|leq?|geq?|neq?|lt|gt|leftarrow|gets)(?![A-Za-z])")
 
+_OTHER_SIGNS = {
+    "=": r"[≐≡≜≔]|\\(?:doteq|equiv|triangleq|coloneqq)",
+    "≈": r"[≅≒≃]|\\(?:cong|approxeq)",
+    "≥": r"[⩾≧]|\\geq(?:slant|q)",
+    "≤": r"[⩽≦]|\\leq(?:slant|q)",
+}
 _ENVIRONMENT = re.compile(
     r"\\begin\{(align|aligned|alignat|gather|gathered|equation|eqnarray|split|multline)(\*?)\}(.*?)\\end\{\1\2\}|\\\[(.*?)\\\]",
     re.DOTALL,
@@ -62,6 +68,10 @@ def statements(lines: object) -> list[Statement]:
         else:
             is_table = bool(_TABLE_ROW.fullmatch(row.replace("│", "").rstrip()[:2000]))
             found.append(Statement(text, is_table, [(0, index)]))
+    # One line that starts with a dash is a negative; several are a list.
+    if len(listed := [statement for statement in found if statement.text.startswith("- ")]) > 1:
+        for statement in listed:
+            statement.text = "•" + statement.text[1:]
     return found
 
 
@@ -81,6 +91,8 @@ def _rows(text: str) -> Iterator[str]:
     if text.count(r"\begin") + text.count(r"\[") > text.count(r"\end") + text.count(r"\]") + 20:
         raise UnreadableError("its LaTeX environments are not closed")
     text = _UNCHECKED.sub("", text) if "{document}" in text or "tikz" in text else text
+    for sign, others in _OTHER_SIGNS.items():
+        text = re.sub(others, sign, text)
     text = _BOLD.sub(r"\1", _BRACE.sub("", text))
     text = _SYSTEM.sub(lambda match: match[0] if match[1] else rf"\\{_one_line(match[2])}\\", text)
     text = _ARRAY.sub(lambda match: re.sub(r"\\\\|\n|&", " ", match[0]).replace(r"\begin", "⎡"), text)
@@ -96,7 +108,7 @@ def _continues(before: str, row: str, text: str) -> bool:
     if _CONTINUES.match(text) or re.match(r"\s*&\s*\\q?quad", row):
         return not text.startswith(("* ", "**")) or row[:1].isspace()
     is_hanging = row.lstrip()[:1] == "&" or row.replace("│", " ").startswith(" " * 6)
-    if "⎡" in before[:2000]:
+    if "⎡" in before[:2000] or before.endswith((":", "：")):
         return False
     if is_hanging and sum(map(before.count, "({")) > sum(map(before.count, ")}")):
         return True

@@ -1,7 +1,6 @@
 """What V, Q and G stand for at each point of a result's derivation.
 
-Most results have one scene. Rounds, pieces, episodes and updates each make another, and a
-derivation passes through them in order.
+Most results have one scene. Rounds, pieces, episodes and updates each make another.
 """
 
 from collections.abc import Iterator, Mapping

@@ -284,3 +284,17 @@ def test_the_comparison_object_works_from_either_side():
     assert Rational(1, 2) == sb.expected(0.5)
     assert sb.expected(NUMERIC.V) == {"s0": 0.9091, "s1": 0}
     assert sb.expected(NUMERIC.V["s0"]) != 0.9
+
+
+def test_a_column_vector_and_a_trailing_thin_space():
+    result = sb.evaluate(sb.example("two-state").mdp, "uniform").at(gamma=0.9)
+    assert sb.check(sympy.Matrix([Rational(10, 11), 0]), result.V)
+    assert sb.check(np.array([[0.0], [10 / 11]]), result.V).status == "wrong"
+    assert sb.check(r"\frac{10}{11}\,.", result.V["s0"])
+    assert sb.check(r"$0.9091\;$", result.V["s0"])
+
+
+def test_a_value_in_pieces_says_how_to_check_it():
+    best = sb.optimize(sb.MDP([("s", "now", "e", 1, 1), ("s", "later", "t", 1, 0), ("t", "go", "e", 1, 2)], ["e"]))
+    with pytest.raises(sb.SymbellmanError, match=r"\.pieces"):
+        sb.check(1, best.V["s"])

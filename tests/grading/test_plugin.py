@@ -99,3 +99,18 @@ def test_the_command_reads_a_latex_file_and_refuses_an_unknown_key(run, tmp_path
     status, _, error = run("check", "two-state", tmp_path / "answers.yaml")
     assert status == 2
     assert "line 1" in error
+
+
+def test_a_closed_form_does_not_count_at_a_point_where_it_is_false(run, tmp_path):
+    problem, answers = tmp_path / "problem.yaml", tmp_path / "answers.yaml"
+    rows = "{s: {go: [{to: e, p: p, reward: 1}, {to: s, p: 1 - p}]}}"
+    problem.write_text(f"transitions: {rows}\nterminal: [e]\ngamma: 1\nat: {{p: 0}}")
+    for text, status in (("V(s): 0", 0), ("V(s): 1", 1)):
+        answers.write_text(text)
+        assert run("check", problem, answers, "--against", "solve")[0] == status
+
+
+def test_an_iterate_is_not_taken_for_the_optimum(run, tmp_path):
+    (tmp_path / "answers.yaml").write_text("V*(cool): 2.75")
+    status, _, error = run("check", "race-car", tmp_path / "answers.yaml", "--against", "value-iteration --sweeps 2")
+    assert (status, "has no 'V*(cool)'" in error) == (2, True)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,6 +82,12 @@ def test_a_false_row_of_an_align_even_a_general_one(old, new, line):
         (["1 = 1"], "unreadable"),
         (["0.5/0.55 ≈ 0.9091"], "correct"),
         *(([f"V(s0){sign} 99", "V(s1) = 0"], "wrong") for sign in (":", " ~", " is", " is about", " 为", " :=")),
+        *(([f"V(s0) {sign} 99", "V(s1) = 0"], "wrong") for sign in ("≡", r"\doteq", "≅", r"\geqslant", "→", "", "|")),
+        (["V(s0) ∝ 99", "V(s1) = 0"], "unreadable"),
+        (["V(s0) = 10/11 ⇒ 0.5"], "unreadable"),
+        (["Subtract 0.45V(s0) from both sides:", "0.55V(s0) = 0.5"], "correct"),
+        (["- V(s0) = 10/11"], "wrong"),
+        (["- V(s0) = 10/11", "- V(s1) = 0"], "correct"),
         (["V(s0) is about 0.91"], "correct"),
         (["Solve for V(s0): (1 - 0.5γ)V(s0) = 0.5"], "correct"),
         (["Vπ(s0) = V^pi(s0) = V_{s0} = 10/11 -> V_s1 = 0 (absorbing)"], "correct"),
@@ -112,6 +120,62 @@ def test_returns_and_updates():
     assert sb.check_steps(["V(A) ← 0 + 0.5(1 + 0 - 0) = 0.5", "V(A) = 0.5 + 0.5(2 - 0.5) = 1.25"], td)
     assert sb.check_steps(["V(A) ← 0.5", "V(A) ← V(A) + 0.5(2 + V(A) - V(A))"], td).first_error == 1
     assert sb.check_steps(["V(A) ← 1.25"], td).first_error == 0
+
+
+@pytest.mark.parametrize(
+    ("lines", "line"),
+    [
+        (["V(A) = 0"], 0),
+        (["0.5 = V(A)"], 0),
+        (["V(A) = 0", "V(A) = 0 + 0.5(1 + 0 - 0) = 0.5"], 1),
+        (["V(A) = 0", "V(A) = 0.5", "V(A) = 1.25"], None),
+        (["V(A) = 0", "V(A) ← 0.5"], None),
+        (["Initially:", "V(A) = 0"], None),
+    ],
+)
+def test_the_last_word_on_an_entry_is_its_final_value(lines, line):
+    assert sb.check_steps(lines, sb.td("A 1 A 2", gamma=1, alpha=0.5)).first_error == line
+
+
+def test_a_value_on_the_way_is_not_the_answer():
+    assert not sb.check_steps(["V(s) = 3.33"], sb.monte_carlo("x 2 s 0 y 1 s 3", gamma=0.9))
+    swept = sb.value_iteration(sb.example("race-car").mdp, sweeps=2)
+    assert "earlier step" in str(sb.check_steps(["V(cool) = 2"], swept))
+    assert sb.check_steps(["V₁(cool) = 2"], swept)
+
+
+DICE = sb.MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4), ("in", "quit", "end", 1, 10)], ["end"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "status"),
+    [
+        (["V*(in) = 10"], "wrong"),
+        (["Q*(in, quit) = 10"], "correct"),
+        (["V*(in) = 10 for γ ≤ 0.9", "If 1 > γ > 9/10:", "V*(in) = 12/(3 - 2γ)"], "correct"),
+        (["V*(in) = 10 for γ ≥ 0.9"], "wrong"),
+        (["V*(in) = 10 for γ ≤ 0.95"], "unreadable"),
+        (["V*(in) = 10 for γ > 1"], "unreadable"),
+        (["Q*(in, quit) = 10", "γ ≤ 0.9"], "unreadable"),
+    ],
+)
+def test_a_line_about_regimes_holds_on_all_of_its_range(lines, status):
+    assert sb.check_steps(lines, sb.optimize(DICE)).status == status
+
+
+def test_regimes_in_a_reward_are_accepted():
+    result = sb.regimes(sb.MDP([("s", "go", "end", 1, "x"), ("s", "wait", "s", 1, 0)], ["end"], gamma=1), "x")
+    assert all(sb.check_steps(text, result) for lang in ("en", "zh") for text in forms(sb.explain(result, lang)))
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("AB"), st.sampled_from("lr"), st.integers(0, 2)), min_size=1, max_size=4),
+    st.integers(0, 4),
+)
+def test_updates_that_change_nothing_are_accepted(episode, method):
+    learn = [sb.td, partial(sb.td, n=2), partial(sb.td, lam=0.5), sb.sarsa, sb.q_learning][method]
+    result = learn([episode], gamma=1, alpha=0.5, initial={episode[0][0] if method < 3 else episode[0][:2]: 1})
+    assert sb.check_steps(sb.explain(result).text(), result)
 
 
 def test_a_maximum_runs_over_the_actions_of_the_state_inside_it():

@@ -1,0 +1,64 @@
+"""Following a derivation through regimes, where a line must hold on all of the range last stated."""
+
+import re
+from collections.abc import Sequence
+
+from symbellman.document.terms import Symbol, Term
+from symbellman.errors import SymbellmanError, UnreadableError
+from symbellman.exact.reading import known_name
+from symbellman.grading.agreement import Standard
+from symbellman.grading.answers import Answer, numeral_of
+from symbellman.grading.chains import Chain, terms_of
+from symbellman.grading.links import Fault, first_fault
+from symbellman.grading.meanings import Meaning
+from symbellman.grading.timelines import Timeline
+from symbellman.grading.vocabulary import Vocabulary
+from symbellman.solvers.regimes import Regimes
+
+INTRODUCES_RANGE = re.compile(r"(?i)(?<![a-z])(?:for|if|when|while|case)(?![a-z])|当|若|如果")
+
+
+class Cases(Timeline):
+    """`pieces` are the indices of those that the derivation now speaks of: at first, all."""
+
+    def __init__(self, result: Regimes, standard: Standard) -> None:
+        super().__init__(result, standard)
+        self.parameter, self.pieces = result.parameter, range(len(result.pieces))
+        self.ends = [result.pieces[0].ends[0], *(piece.ends[1] for piece in result.pieces)]
+
+    def restrict(self, chain: Chain, words: Vocabulary) -> bool:
+        """Whether the chain is a range such as 0 < γ ≤ 9/10. If so, the lines from here on speak of it."""
+        ascends = set(chain.signs) <= set("<≤")
+        if chain.refers or not (ascends or set(chain.signs) <= set(">≥")):
+            return False
+        try:
+            terms = terms_of(chain)[:: 1 if ascends else -1]
+        except SymbellmanError:
+            return False
+        places = [
+            i for i, term in enumerate(terms) if isinstance(term, Symbol) and known_name(term.name, [self.parameter])
+        ]
+        if len(places) != 1 or places[0] > 1 or len(terms) - places[0] > 2:
+            return False
+        low = self._end(terms[0], words) if places[0] else 0
+        high = self._end(terms[-1], words) if places[0] < len(terms) - 1 else len(self.scenes)
+        if low >= high:
+            raise UnreadableError(f"no value of {self.parameter} in this result lies in that range")
+        self.pieces, self.position = range(low, high), low
+        return True
+
+    def _end(self, term: Term, words: Vocabulary) -> int:
+        """Which end of a piece a term is, by its value or by the name, such as γ₁, that a write-up gives it."""
+        if isinstance(term, Symbol) and (index := re.search("[0-9]{1,6}$", term.name)):
+            named = [i for i, end in enumerate(self.ends) if end and not end.has_short_form]
+            if 0 < int(index[0]) <= len(named):
+                return named[int(index[0]) - 1]
+        given = Answer(term, Meaning(words, self.scene, (), {}).value(term), numeral_of(term))
+        found = [i for i, end in enumerate(self.ends) if end and self.standard.accepts(given, end.value)]
+        if len(found) != 1:
+            raise UnreadableError(f"a range of {self.parameter} must end at a breakpoint or at an end of its interval")
+        return found[0]
+
+    def follow(self, chain: Chain, terms: Sequence[Term], words: Vocabulary) -> Fault | None:
+        meanings = (Meaning(words, self.scenes[piece], chain.references, {}) for piece in self.pieces)
+        return next(filter(None, (first_fault(chain, terms, meaning, self.standard) for meaning in meanings)), None)

@@ -1,0 +1,83 @@
+"""Following a derivation through a result's rounds, episodes and updates, in order."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from symbellman.document.terms import Term
+from symbellman.errors import SymbellmanError, TooLargeError, UnreadableError
+from symbellman.exact.scalars import Scalar
+from symbellman.grading.agreement import Standard
+from symbellman.grading.answers import Answer
+from symbellman.grading.chains import Chain
+from symbellman.grading.links import Fault, first_fault
+from symbellman.grading.meanings import Meaning
+from symbellman.grading.scenes import Scene, scenes
+from symbellman.grading.vocabulary import Vocabulary
+
+MAX_SCENES = 20_000
+
+
+class Claim(NamedTuple):
+    """A true line's word on one entry. `fault` is set if it states a value that the result does not end with."""
+
+    entry: tuple[str, Any]
+    fault: Fault | None
+
+
+class Timeline:
+    """A result's scenes, and how far the derivation has got among them."""
+
+    def __init__(self, result: Any, standard: Standard) -> None:
+        every = scenes(result)
+        self.scenes = [*islice(every, MAX_SCENES), *deque(every, maxlen=1)]
+        self.standard, self.position = standard, 0
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[self.position]
+
+    def follow(self, chain: Chain, terms: Sequence[Term], words: Vocabulary) -> Fault | Claim | None:
+        """Not a fault if the chain holds now or later, and then the derivation has got that far.
+
+        A line may be the next update of its entry, but may not skip one that changes it. Only ← must be an update.
+        """
+        faults: list[Fault] = []
+        first_error, may_update, is_update = None, True, "←" in chain.signs
+        for position, scene in enumerate(islice(self.scenes, self.position, None), self.position):
+            meaning = Meaning(words, scene, chain.references, {})
+            try:
+                attempts: list[Scalar | None] = []
+                changes = False
+                entry = meaning.entry(terms[0]) if may_update and scene.update else None
+                if entry and scene.update and (entry[0], entry[2]) == scene.update[:2]:
+                    attempts.append(scene.update[2])
+                    changes = scene.update[2] != entry[1][entry[2]]
+                    may_update = not changes
+                if not is_update and (not scene.update or position == self.position or scene.symbols):
+                    attempts.append(None)
+                for new in attempts:
+                    if (fault := first_fault(chain, terms, meaning, self.standard, new)) is None:
+                        self.position = position + (new is not None and (changes or is_update))
+                        return self._claim(chain, terms, meaning, new)
+                    faults.append(fault)
+            except TooLargeError:
+                raise
+            except SymbellmanError as error:
+                first_error = first_error or error
+        if not faults:
+            raise first_error or UnreadableError("there is no such update left to make")
+        is_bare_claim = chain.signs == ["="] and faults[0].claimed.numeral
+        return faults[-1] if is_bare_claim and self.scenes[-2:][0].update else max(faults, key=attrgetter("link"))
+
+    def _claim(self, chain: Chain, terms: Sequence[Term], meaning: Meaning, new: Scalar | None) -> Claim | None:
+        at_end = Meaning(meaning.words, self.scenes[-1], chain.references, {})
+        side = 0 if meaning.entry(terms[0]) else -1
+        if not ((entry := meaning.entry(terms[side])) and (final := at_end.entry(terms[side]))):
+            return None
+        name, table, key = entry
+        said, last = table[key] if new is None else new, final[1][key]
+        is_stale = said != last and set(chain.signs) <= set("=≈")
+        return Claim((name, key), Fault(0, last, Answer(terms[-1], said)) if is_stale else None)
