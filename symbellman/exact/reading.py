@@ -53,6 +53,7 @@ class Reader:
         self._decimals = bool(spelling and spelling.decimals)
         self._symbols = dict(spelling.symbols) if spelling else {}
         self._texts: dict[str, Scalar] = {}
+        self._integers: dict[int, Scalar] = {}
         self._floats: dict[float, Scalar] = {}
 
     @property
@@ -72,7 +73,9 @@ class Reader:
                     self._texts[value] = self._text(value)
             return self._texts[value]
         if type(value) is int:
-            return fmpq(value)
+            if value not in self._integers:
+                self._integers[value] = fmpq(value)
+            return self._integers[value]
         if isinstance(value, float):
             if value not in self._floats:
                 self._floats[value] = self._float(value)

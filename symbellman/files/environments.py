@@ -48,7 +48,7 @@ def _check_table_is_whole(env: Any, core: Any) -> None:
 
 def _plain(label: Any) -> Any:
     """A numpy integer as Python's own."""
-    return label.__index__() if hasattr(label, "__index__") else label
+    return label if type(label) is int or not hasattr(label, "__index__") else label.__index__()
 
 
 def _entries(container: Any) -> Iterator[tuple[Any, Any]]:
@@ -88,18 +88,12 @@ def _rows(table: Table, terminal: Mapping[State, None], read: Reader) -> Iterato
     for (state, action), outcomes in table.items():
         if state in terminal:
             continue
-        try:
-            found = [
-                Outcome(END if ends and to not in terminal else to, read(p), read(reward))
-                for p, to, reward, ends in outcomes
-            ]
-        except SymbellmanError:
+        rows = [(state, action, END if ends and to not in terminal else to, p, r) for p, to, r, ends in outcomes]
+        if len(rows) > 1:
             with located(place(state, action)):
-                raise
-        if len(found) == 1:
-            yield state, action, *found[0]
-        else:
-            yield from ((state, action, to, p, reward) for (to, reward), p in merged(found).items())
+                law = merged(Outcome(to, read(p), read(reward)) for _, _, to, p, reward in rows)
+            rows = [(state, action, to, p, reward) for (to, reward), p in law.items()]
+        yield from rows
 
 
 def _layout(core: Any) -> Layout | None:

@@ -51,7 +51,7 @@ def read_rows(rows: Iterable[Sequence[Any]], terminal: tuple[State, ...], read: 
         if index >= MAX_ROWS:
             raise TooLargeError(f"the model has more rows than the limit of {MAX_ROWS:,}")
         try:
-            if isinstance(row, str | Mapping):
+            if type(row) is not tuple and isinstance(row, str | Mapping):
                 raise TypeError
             state, action, next_state, probability, reward = (row[0], None, *row[1:]) if len(row) == 4 else row
             outcomes = dynamics.setdefault(state, {}).setdefault(action, [])
