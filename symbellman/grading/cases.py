@@ -1,7 +1,8 @@
 """Following a derivation through regimes, where a line must hold on all of the range last stated."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from symbellman.document.terms import Symbol, Term
 from symbellman.errors import SymbellmanError, UnreadableError
@@ -26,26 +27,38 @@ class Cases(Timeline):
         self.parameter, self.pieces = result.parameter, range(len(result.pieces))
         self.ends = [result.pieces[0].ends[0], *(piece.ends[1] for piece in result.pieces)]
 
-    def restrict(self, chain: Chain, words: Vocabulary) -> bool:
-        """Whether the chain is a range such as 0 < γ ≤ 9/10. If so, the lines from here on speak of it."""
+    def claims(self, chains: Iterable[Chain], words: Vocabulary) -> Iterator[Chain]:
+        """A sentence's other chains, each under its range. The ranges all come before theirs, or all after."""
+        found = [(chain, self._range(chain, words)) for chain in chains]
+        runs = [list(run) for _, run in groupby(found, lambda pair: pair[1] is None)]
+        if runs and runs[0][0][1] is None:
+            runs = [run for i in range(0, len(runs), 2) for run in reversed(runs[i : i + 2])]
+        for run in runs:
+            if ranges := [pieces for _, pieces in run if pieces is not None]:
+                self.pieces = range(max(r.start for r in ranges), min(r.stop for r in ranges))
+                if not self.pieces:
+                    raise UnreadableError(f"no value of {self.parameter} in this result lies in that range")
+                self.position = self.pieces[0]
+            else:
+                yield from (chain for chain, _ in run)
+
+    def _range(self, chain: Chain, words: Vocabulary) -> range | None:
+        """The pieces that the chain covers, if it is a range such as 0 < γ ≤ 9/10."""
         ascends = set(chain.signs) <= set("<≤")
         if chain.refers or not (ascends or set(chain.signs) <= set(">≥")):
-            return False
+            return None
         try:
             terms = terms_of(chain)[:: 1 if ascends else -1]
         except SymbellmanError:
-            return False
+            return None
         places = [
             i for i, term in enumerate(terms) if isinstance(term, Symbol) and known_name(term.name, [self.parameter])
         ]
         if len(places) != 1 or places[0] > 1 or len(terms) - places[0] > 2:
-            return False
+            return None
         low = self._end(terms[0], words) if places[0] else 0
         high = self._end(terms[-1], words) if places[0] < len(terms) - 1 else len(self.scenes)
-        if low >= high:
-            raise UnreadableError(f"no value of {self.parameter} in this result lies in that range")
-        self.pieces, self.position = range(low, high), low
-        return True
+        return range(low, high)
 
     def _end(self, term: Term, words: Vocabulary) -> int:
         """Which end of a piece a term is, by its value or by the name, such as γ₁, that a write-up gives it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -25,6 +25,7 @@ from symbellman.grading.lines import Statement, statements
 from symbellman.grading.links import Fault
 from symbellman.grading.meanings import Meaning
 from symbellman.grading.printed import Printed
+from symbellman.grading.references import marked
 from symbellman.grading.scenes import Scene
 from symbellman.grading.timelines import Claim, Timeline
 from symbellman.grading.verdicts import Finding, Verdict, unreadable
@@ -34,7 +35,7 @@ from symbellman.model.values import Values
 from symbellman.solvers.regimes import Regimes
 from symbellman.solvers.sweeps import Sweeps
 
-_STARTING = re.compile(r"(?i)(?<![(\w{])(?:start|initial|begin(?!\{)|before)|初|开始|更新前")
+_STARTING = re.compile(r"(?i)(?<![a-z_])(?:start|initial|begin(?!\{)|before)|初|开始|更新前")
 _LINE = Phrase("Line {number}", "第 {number} 行")
 _FALSE = Phrase(
     "In line {number}, “{left} {sign} {right}” is false.", "第 {number} 行中，“{left} {sign} {right}”不成立。"
@@ -99,7 +100,7 @@ class _Checker:
                     if isinstance(outcome, Fault):
                         line = statement.line_of(chain.offset + outcome.link)
                         return Verdict([self._finding(chain, outcome, line)], self.result.spelling, line, outcome.link)
-                    if outcome and not _STARTING.search(f"{lead} {statement.text}"):
+                    if outcome and not _STARTING.search(marked(f"{lead} {statement.text}", ())[0]):
                         self._remember(outcome, chain, statement.line_of(chain.offset))
                     checked.append(chain)
             except SymbellmanError as error:
@@ -116,11 +117,11 @@ class _Checker:
         remark = _SKIPPED(count=skipped) if skipped else None
         return Verdict([Finding("correct", note=_ALL_TRUE(count=len(checked)))], self.result.spelling, remark=remark)
 
-    def _claims(self, statement: Statement) -> list[Chain]:
+    def _claims(self, statement: Statement) -> Iterator[Chain]:
         """The statement's chains, but for any range that it says they hold on."""
-        chains = list(chains_in(statement.text, self.words.symbols))
+        chains = chains_in(statement.text, self.words.symbols)
         if isinstance(self.timeline, Cases) and INTRODUCES_RANGE.search(statement.text):
-            return [chain for chain in chains if not self.timeline.restrict(chain, self.words)]
+            return self.timeline.claims(chains, self.words)
         return chains
 
     def _remember(self, claim: Claim, chain: Chain, line: int) -> None:

@@ -139,6 +139,7 @@ def test_the_last_word_on_an_entry_is_its_final_value(lines, line):
 
 def test_a_value_on_the_way_is_not_the_answer():
     assert not sb.check_steps(["V(s) = 3.33"], sb.monte_carlo("x 2 s 0 y 1 s 3", gamma=0.9))
+    assert not sb.check_steps(["V( start ) = 0"], sb.td("start 1", gamma=1, alpha=0.5))
     swept = sb.value_iteration(sb.example("race-car").mdp, sweeps=2)
     assert "earlier step" in str(sb.check_steps(["V(cool) = 2"], swept))
     assert sb.check_steps(["V₁(cool) = 2"], swept)
@@ -153,6 +154,9 @@ DICE = sb.MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4), 
         (["V*(in) = 10"], "wrong"),
         (["Q*(in, quit) = 10"], "correct"),
         (["V*(in) = 10 for γ ≤ 0.9", "If 1 > γ > 9/10:", "V*(in) = 12/(3 - 2γ)"], "correct"),
+        (["V*(in) = 10 for γ ≤ 0.9, and V*(in) = 12/(3 - 2γ) for γ > 0.9"], "correct"),
+        (["V*(in) = 12/(3 - 2γ) for γ ≤ 0.9, and V*(in) = 12/(3 - 2γ) for γ > 0.9"], "wrong"),
+        (["If γ < 0.9 and γ > 0, then V*(in) = 10"], "correct"),
         (["V*(in) = 10 for γ ≥ 0.9"], "wrong"),
         (["V*(in) = 10 for γ ≤ 0.95"], "unreadable"),
         (["V*(in) = 10 for γ > 1"], "unreadable"),
