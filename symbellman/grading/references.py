@@ -1,7 +1,7 @@
 """Finding V(s₀), Q^π(s, a), G₂, π(a|s) and Σ_a in a line, so that the grammar sees each as one value."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from symbellman.exact.grammar import reference_mark
@@ -37,8 +37,9 @@ def marked(text: str, symbols: Collection[str]) -> tuple[str, list[Reference]]:
     """The text with each reference replaced by a mark. A name among `symbols` stays a factor where it can be one."""
     text, parts, position = _BRACED_HEAD.sub(r" \1", text), [], 0
     found: list[Reference] = []
+    closings = _closings(text)
     while match := _START.search(text, position):
-        end, reference = _reference(text, match, symbols)
+        end, reference = _reference(text, match, symbols, closings)
         parts.append(
             text[position : match.start()] + (reference_mark(len(found)) if reference else text[match.start() : end])
         )
@@ -47,7 +48,9 @@ def marked(text: str, symbols: Collection[str]) -> tuple[str, list[Reference]]:
     return "".join([*parts, text[position:]]), found
 
 
-def _reference(text: str, match: re.Match[str], symbols: Collection[str]) -> tuple[int, Reference | None]:
+def _reference(
+    text: str, match: re.Match[str], symbols: Collection[str], closings: Mapping[int, int]
+) -> tuple[int, Reference | None]:
     if over := match["range"] or match["under"] or match["free"]:
         name = "max" if "max" in (match["sign"] or "max") else "Σ"
         return match.end(), Reference(name, re.split(r"\\in|∈", over)[0], match[0])
@@ -56,19 +59,26 @@ def _reference(text: str, match: re.Match[str], symbols: Collection[str]) -> tup
         is_symbol = any(bare(symbol) == bare(match[0]) for symbol in symbols)
         name = _NAMES.get(name, name.replace("r", "R") if len(name) == 1 else name)
         return match.end(), None if is_symbol else Reference(name, index, match[0])
-    depth = 1
-    for bracket in re.finditer(r"[()]", text[match.end() : match.end() + _LONGEST]):
-        if not (depth := depth + (1 if bracket[0] == "(" else -1)):
-            end = match.end() + bracket.end()
-            arguments = re.sub(r"\\right\s*$", "", text[match.end() : end - 1])
-            has_parts = re.search(r"[,|]|\\mid", arguments)
-            if not has_parts and (
-                name in symbols or name + bare(match["marks"]) in map(bare, symbols) or name in "pTR"
-            ):
-                break
-            suffix = "*" if re.search(r"\*|ast|star", match["marks"]) else "".join(re.findall("[0-9]", match["marks"]))
-            return end, Reference(_NAMES.get(name, name) + suffix, arguments, text[match.start() : end])
-    return match.end(), None
+    end = closings.get(match.end())
+    if end is None or end - match.end() > _LONGEST:
+        return match.end(), None
+    arguments = re.sub(r"\\right\s*$", "", text[match.end() : end - 1])
+    has_parts = re.search(r"[,|]|\\mid", arguments)
+    if not has_parts and (name in symbols or name + bare(match["marks"]) in map(bare, symbols) or name in "pTR"):
+        return match.end(), None
+    suffix = "*" if re.search(r"\*|ast|star", match["marks"]) else "".join(re.findall("[0-9]", match["marks"]))
+    return end, Reference(_NAMES.get(name, name) + suffix, arguments, text[match.start() : end])
+
+
+def _closings(text: str) -> dict[int, int]:
+    """From just after each opening bracket to just after the one that closes it."""
+    found, opened = {}, []
+    for bracket in re.finditer(r"[()]", text):
+        if bracket[0] == "(":
+            opened.append(bracket.end())
+        elif opened:
+            found[opened.pop()] = bracket.end()
+    return found
 
 
 def variable_name(typed: str) -> str:
