@@ -90,8 +90,11 @@ def _rows(table: Table, terminal: Mapping[State, None], read: Reader) -> Iterato
             continue
         rows = [(state, action, END if ends and to not in terminal else to, p, r) for p, to, r, ends in outcomes]
         if len(rows) > 1:
-            with located(place(state, action)):
+            try:
                 law = merged(Outcome(to, read(p), read(reward)) for _, _, to, p, reward in rows)
+            except SymbellmanError:
+                with located(place(state, action)):
+                    raise
             rows = [(state, action, to, p, reward) for (to, reward), p in law.items()]
         yield from rows
 

@@ -6,6 +6,7 @@ Most results have one scene. Rounds, pieces, episodes and updates each make anot
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
+from itertools import islice
 from typing import Any
 
 from symbellman.errors import SymbellmanError
@@ -27,6 +28,7 @@ from symbellman.solvers.regimes import Regimes
 from symbellman.solvers.rounds import PolicyIteration
 from symbellman.solvers.sweeps import Sweeps
 
+MAX_SCENES = 20_000
 Tables = Mapping[tuple[str, int], Mapping[Any, Scalar]]
 
 
@@ -111,7 +113,7 @@ def _returns(result: Returns) -> Iterator[Scene]:
 
 def _updates(result: Updated, name: str) -> Iterator[Scene]:
     table = result.experience.initial.fresh()
-    for step, _, new in result.replay(table, name == "Q"):
+    for step, _, new in islice(result.replay(table, name == "Q"), MAX_SCENES):
         symbols = {"delta": step.when.detail.error} if isinstance(step.when.detail, Traced) else {}
         yield Scene({(name, 1 + (name == "Q")): table.fresh()}, symbols=symbols, update=(name, step.key, new))
 

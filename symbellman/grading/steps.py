@@ -80,13 +80,12 @@ class _Checker:
 
     def __init__(self, result: Any, standard: Standard) -> None:
         self.original, self.standard, self.budget = result, standard, Budget()
-        self.unfinished: dict[tuple[str, Any], Verdict] = {}
+        self.last_words: dict[tuple[str, Any], tuple[Claim, Chain, Statement]] = {}
         self._enter(result)
 
     def _enter(self, result: Any) -> None:
         self.result, self.timeline = result, (Cases if isinstance(result, Regimes) else Timeline)(result, self.standard)
-        self.last = self.timeline.scenes[-1]
-        self.words = vocabulary_of(result, self.last, self.budget)
+        self.words = vocabulary_of(result, self.timeline.last, self.budget)
 
     def verdict(self, found: Sequence[Statement]) -> Verdict:
         printed = Printed(self.original, self.words.symbols, any("\\" in statement.text for statement in found))
@@ -94,22 +93,24 @@ class _Checker:
         skipped, lead = 0, ""
         for statement in found:
             chain, before = None, len(checked)
+            is_start = _STARTING.search(marked(f"{lead} {statement.text}", ())[0])
             try:
                 for chain in self._claims(statement):
                     outcome = self._outcome(chain, statement, printed)
                     if isinstance(outcome, Fault):
                         line = statement.line_of(chain.offset + outcome.link)
                         return Verdict([self._finding(chain, outcome, line)], self.result.spelling, line, outcome.link)
-                    if outcome and not _STARTING.search(marked(f"{lead} {statement.text}", ())[0]):
-                        self._remember(outcome, chain, statement.line_of(chain.offset))
+                    if outcome and not is_start:
+                        self.last_words.pop(outcome.entry, None)
+                        self.last_words[outcome.entry] = outcome, chain, statement
                     checked.append(chain)
             except SymbellmanError as error:
                 line = statement.line_of(chain.offset if chain else 0)
                 return Verdict([unreadable(_LINE(number=line + 1), statement.text, error)], self.result.spelling, line)
             is_skipped = len(checked) == before
             skipped, lead = skipped + is_skipped, statement.text * is_skipped
-        if self.unfinished:
-            return next(iter(self.unfinished.values()))
+        if (unfinished := self._unfinished()) is not None:
+            return unfinished
         if not checked:
             raise UnreadableError("no line holds an equation")
         if not any(chain.refers for chain in checked) and not any(self._bears(c, printed) for c in checked):
@@ -124,19 +125,20 @@ class _Checker:
             return self.timeline.claims(chains, self.words)
         return chains
 
-    def _remember(self, claim: Claim, chain: Chain, line: int) -> None:
+    def _unfinished(self) -> Verdict | None:
         """The last word on an entry must be its final value."""
-        self.unfinished.pop(claim.entry, None)
-        if claim.fault:
-            left, right = (shortened(compact(chain.typed(side)), 60) for side in (0, -1))
-            note = _NOT_FINAL(number=line + 1, entry=left)
-            finding = Finding("wrong", _LINE(number=line + 1), right, claim.fault.exact, note)
-            self.unfinished[claim.entry] = Verdict([finding], self.result.spelling, line, 0)
+        for claim, chain, statement in self.last_words.values():
+            if claim.final is not None:
+                line = statement.line_of(chain.offset)
+                note = _NOT_FINAL(number=line + 1, entry=_quoted(chain, 0))
+                finding = Finding("wrong", _LINE(number=line + 1), _quoted(chain, -1), claim.final, note)
+                return Verdict([finding], self.result.spelling, line, 0)
+        return None
 
     def _bears(self, chain: Chain, printed: Printed) -> bool:
         """Whether a true line that names no value works one out all the same, as `1 = 1` does not."""
         with suppress(SymbellmanError):
-            terms, scene = terms_of(chain), self.last
+            terms, scene = terms_of(chain), self.timeline.last
             value = Meaning(self.words, scene, (), {}).value(terms[0])
             if len(set(terms)) > 1 and any(value in table.values() for table in scene.tables.values()):
                 return True
@@ -180,23 +182,32 @@ class _Checker:
         return True
 
     def _finding(self, chain: Chain, fault: Fault, line: int) -> Finding:
-        left, right = (shortened(compact(chain.typed(side)), 60) for side in (fault.link, fault.link + 1))
+        left, right = _quoted(chain, fault.link), _quoted(chain, fault.link + 1)
         note, hint = _FALSE(number=line + 1, left=left, sign=chain.signs[fault.link], right=right), None
         if chain.signs[fault.link] in "=≈←":
             with suppress(SymbellmanError):
-                more = _NEAR if fault.is_near else why_not(fault.claimed, fault.exact, self.standard)
-                if isinstance(self.result, Regimes) and self.result.ties and not fault.is_near:
-                    more = _THROUGHOUT(parameter=Symbol(self.result.parameter))
+                more = self._reason(fault)
                 note = _BOTH(first=note, second=more) if more else note
                 hint = self._hint(chain, fault)
         return Finding("wrong", _LINE(number=line + 1), right, fault.exact, note, hint)
 
+    def _reason(self, fault: Fault) -> Phrase | None:
+        if fault.is_near:
+            return _NEAR
+        if isinstance(self.result, Regimes) and self.result.ties:
+            return _THROUGHOUT(parameter=Symbol(self.result.parameter))
+        return why_not(fault.claimed, fault.exact, self.standard)
+
     def _hint(self, chain: Chain, fault: Fault) -> Phrase | None:
         """A slip that gives the claimed value, if the line is about one entry of the result."""
-        if entry := Meaning(self.words, self.last, chain.references, {}).entry(terms_of(chain)[0]):
+        if entry := Meaning(self.words, self.timeline.last, chain.references, {}).entry(terms_of(chain)[0]):
             name, values, key = entry
             tables = self.result.sweeps if isinstance(self.result, Sweeps) else [getattr(self.result, name[0], None)]
             for table in tables:
                 if isinstance(table, Values) and table.exact is values:
                     return hints_for(table, {key: fault.claimed}, self.standard).get(key)
         return None
+
+
+def _quoted(chain: Chain, side: int) -> str:
+    return shortened(compact(chain.typed(side)), 60)

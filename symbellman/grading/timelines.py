@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -10,21 +11,18 @@ from symbellman.document.terms import Term
 from symbellman.errors import SymbellmanError, TooLargeError, UnreadableError
 from symbellman.exact.scalars import Scalar
 from symbellman.grading.agreement import Standard
-from symbellman.grading.answers import Answer
 from symbellman.grading.chains import Chain
 from symbellman.grading.links import Fault, first_fault
 from symbellman.grading.meanings import Meaning
-from symbellman.grading.scenes import Scene, scenes
+from symbellman.grading.scenes import MAX_SCENES, Scene, scenes
 from symbellman.grading.vocabulary import Vocabulary
-
-MAX_SCENES = 20_000
 
 
 class Claim(NamedTuple):
-    """A true line's word on one entry. `fault` is set if it states a value that the result does not end with."""
+    """A true line's word on one entry. If it gives an earlier step's value, `final` is the one it should reach."""
 
     entry: tuple[str, Any]
-    fault: Fault | None
+    final: Scalar | None
 
 
 class Timeline:
@@ -38,6 +36,10 @@ class Timeline:
     @property
     def scene(self) -> Scene:
         return self.scenes[self.position]
+
+    @property
+    def last(self) -> Scene:
+        return self.scenes[-1]
 
     def follow(self, chain: Chain, terms: Sequence[Term], words: Vocabulary) -> Fault | Claim | None:
         """Not a fault if the chain holds now or later, and then the derivation has got that far.
@@ -73,11 +75,10 @@ class Timeline:
         return faults[-1] if is_bare_claim and self.scenes[-2:][0].update else max(faults, key=attrgetter("link"))
 
     def _claim(self, chain: Chain, terms: Sequence[Term], meaning: Meaning, new: Scalar | None) -> Claim | None:
-        at_end = Meaning(meaning.words, self.scenes[-1], chain.references, {})
-        side = 0 if meaning.entry(terms[0]) else -1
-        if not ((entry := meaning.entry(terms[side])) and (final := at_end.entry(terms[side]))):
+        subject = terms[0] if meaning.entry(terms[0]) else terms[-1]
+        if not ((entry := meaning.entry(subject)) and (final := replace(meaning, scene=self.last).entry(subject))):
             return None
         name, table, key = entry
         said, last = table[key] if new is None else new, final[1][key]
         is_stale = said != last and set(chain.signs) <= set("=≈")
-        return Claim((name, key), Fault(0, last, Answer(terms[-1], said)) if is_stale else None)
+        return Claim((name, key), last if is_stale else None)

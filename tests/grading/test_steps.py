@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import symbellman as sb
 from tests.derivations.test_algorithms import results
 from tests.formats.test_typesetting import LABELS
+from tests.support.coursework import model
 from tests.support.models import HALF_AND_HALF, NUMBER_SPLITS, SYMBOL_SPLITS, problems, two_state
 
 GENERAL = sb.evaluate(two_state(), HALF_AND_HALF)
@@ -145,9 +146,6 @@ def test_a_value_on_the_way_is_not_the_answer():
     assert sb.check_steps(["V₁(cool) = 2"], swept)
 
 
-DICE = sb.MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4), ("in", "quit", "end", 1, 10)], ["end"])
-
-
 @pytest.mark.parametrize(
     ("lines", "status"),
     [
@@ -164,7 +162,7 @@ DICE = sb.MDP([("in", "stay", "in", "2/3", 4), ("in", "stay", "end", "1/3", 4), 
     ],
 )
 def test_a_line_about_regimes_holds_on_all_of_its_range(lines, status):
-    assert sb.check_steps(lines, sb.optimize(DICE)).status == status
+    assert sb.check_steps(lines, sb.optimize(model("cs221-dice", gamma=None))).status == status
 
 
 def test_regimes_in_a_reward_are_accepted():

@@ -58,10 +58,11 @@ def _cramer(rows: list[Row], times: Callable[[Any, Any], Any], most_terms: int) 
     for k, linked in track(least_fill_order([row.keys() - {_CONSTANT} for row in rows]), "Solving", len(rows)):
         pivot = rows[k][k]
         _check_size(pivot, len(rows))
+        others = {j: entry for j, entry in rows[k].items() if j != k}
         for i in linked:
             row, shared = rows[i], islands[i] & islands[k]
             factor = row.pop(k, None)
-            subtracted = {j: entry for j, entry in rows[k].items() if j != k} if factor else {}
+            subtracted = others if factor else {}
             divisor = reduce(times, (rows[island][island] for island in shared)) if shared else None
             for j in {**row, **subtracted}:
                 old = row.get(j, nothing)
