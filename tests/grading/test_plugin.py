@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -26,14 +27,19 @@ def test_equals():
 
 def pytest_on(folder, text, *options):
     (folder / "test_homework.py").write_text(text)
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *options]
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--color=no", *options]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, encoding="utf-8").stdout
 
 
-def test_failures_show_a_table_and_the_hint(tmp_path):
-    out = pytest_on(tmp_path, HOMEWORK)
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_each_failure_shows_its_table_once(tmp_path, monkeypatch, ci):
+    """With CI set, pytest cuts no message short, and repeats each whole in a summary, which -rN leaves out."""
+    monkeypatch.setenv("CI", ci)
+    out = pytest_on(tmp_path, HOMEWORK, "-rN")
     assert "3 failed, 1 passed" in out
-    assert out.count("Yours, as read") == 3
+    _, *reports = re.split(r"^_+ test_\w+ _+$", out, flags=re.MULTILINE)
+    assert [report.count("Yours, as read") for report in reports] == [1, 1, 1]
+    assert "not divided by the number of visits" in reports[0]
 
 
 def test_checks_work_without_the_plugin(tmp_path):
