@@ -58,8 +58,9 @@ def check_file(arguments: Arguments) -> int:
     answers = _read(arguments.answers)
     problem = inputs.open_problem(arguments)[0]
     result_of = cache(lambda command: _result(arguments, command))
+    policy: dict[Any, Any] = {}
     verdicts = {
-        typed: _verdict(typed, answer, result_of(arguments.against or _command(typed, problem)), arguments)
+        typed: _verdict(typed, answer, result_of(arguments.against or _command(typed, problem)), arguments, policy)
         for typed, answer in answers.items()
     }
     for typed in arguments.require:
@@ -153,8 +154,11 @@ def _table(name: Name, typed: str, result: Any) -> Any:
     return table
 
 
-def _verdict(typed: str, answer: object, result: Any, arguments: Arguments) -> Verdict:
-    """A problem with `at` is derived in symbols first, so its closed forms are right answers too."""
+def _verdict(typed: str, answer: object, result: Any, arguments: Arguments, policy: dict[Any, Any]) -> Verdict:
+    """A problem with `at` is derived in symbols first, so its closed forms are right answers too.
+
+    `policy` gathers the choices that are given one by one, which must be optimal together.
+    """
     name = cast(Name, _name(typed))
     if name.table == "steps":
         return check_steps(answer, result, arguments.places, cut_off=arguments.cut_off)
@@ -163,14 +167,14 @@ def _verdict(typed: str, answer: object, result: Any, arguments: Arguments) -> V
         if not (keys := _keys(expected, [name.entry])):
             return Verdict([extra(typed)], Spelling())
         if isinstance(expected, Choices):
-            return Verdict([compare_choice(answer, expected, keys[0], {})], Spelling())
+            return Verdict([compare_choice(answer, expected, keys[0], policy)], Spelling())
         expected = expected[keys[0]]
     verdict = check(answer, expected, arguments.places, cut_off=arguments.cut_off)
     if verdict or arguments.set or name.table not in _TABLES or not isinstance(result, Result):
         return verdict
     if not follows_closed_form(result, lambda stage: _table(name, typed, stage).exact):
         return verdict
-    pairs = zip(verdict.findings, _verdict(typed, answer, result.origin, arguments).findings, strict=True)
+    pairs = zip(verdict.findings, _verdict(typed, answer, result.origin, arguments, policy).findings, strict=True)
     return replace(verdict, findings=[general if general.status == "correct" else own for own, general in pairs])
 
 

@@ -13,11 +13,11 @@ from symbellman.exact.scalars import Scalar, symbols_in
 from symbellman.grading.agreement import Standard, why_not
 from symbellman.grading.answers import Answer, read_answers
 from symbellman.grading.names import Name, is_general
-from symbellman.grading.policies import compare_actions, compare_choices
+from symbellman.grading.policies import compare_actions, compare_choice, compare_choices
 from symbellman.grading.slips import FLIPPED, slips_of
 from symbellman.grading.tables import line_up
 from symbellman.grading.verdicts import Finding, Verdict, extra, missing, unreadable
-from symbellman.model.choices import Choices, Tied
+from symbellman.model.choices import Choices, Chosen, Tied
 from symbellman.model.results import Result
 from symbellman.model.values import Values, entry_of
 
@@ -70,6 +70,8 @@ def _table_of(expected: Any, answer: object) -> object:
 def _compare(answer: object, expected: Any, standard: Standard, name: Filling = "") -> Iterable[Finding]:
     if isinstance(expected, Choices):
         return compare_choices(answer, expected)
+    if isinstance(expected, Chosen):
+        return [compare_choice(answer, expected.policy, expected.state, {})]
     if isinstance(expected, Tied | AbstractSet):
         return [compare_actions(answer, expected, name)]
     if isinstance(expected, Values):

@@ -6,7 +6,7 @@ from typing import Any
 from symbellman.derivations.choices import action_list
 from symbellman.derivations.notation import label
 from symbellman.document.blocks import Filling, Phrase
-from symbellman.errors import DivergenceError, SymbellmanError
+from symbellman.errors import SymbellmanError
 from symbellman.exact.reading import Reader
 from symbellman.exact.scalars import Scalar
 from symbellman.grading.answers import quoted
@@ -16,13 +16,13 @@ from symbellman.grading.verdicts import Finding, extra, missing, unreadable
 from symbellman.model.choices import Choices
 from symbellman.model.distributions import check_probabilities
 from symbellman.model.labels import Action, State
-from symbellman.solvers.evaluation import evaluate
+from symbellman.solvers.search import stalling
 
 _LEFT_OUT = Phrase("It leaves out {actions}.", "遗漏了 {actions}。")
 _NOT_BEST = Phrase("Not among the best: {actions}.", "以下动作不是最优的：{actions}。")
 _STALLS = Phrase(
-    "Each action ties for the best, but together they never collect the reward, so the policy is not optimal.",
-    "每个动作都并列最优，但合在一起却永远拿不到奖励，所以该策略不是最优的。",
+    "It ties for the best, but a policy that keeps to it never collects the reward, so it is not optimal.",
+    "该动作虽然并列最优，但一直这样选就永远拿不到奖励，所以该策略不是最优的。",
 )
 
 
@@ -58,20 +58,26 @@ def compare_choices(answer: object, expected: Choices) -> Iterator[Finding]:
         isinstance(e, Mapping) or Labels(mdp.actions[s]).find(e) for s, e in entries.items()
     )
     policy: dict[State, dict[Action, Scalar]] = {}
+    findings = {}
     for state, best in expected.ties.items():
-        if state not in entries:
-            yield from [] if mdp.is_indifferent(state) else [missing(label(state), action_list(best))]
-        elif not is_policy:
-            yield compare_actions(entries[state], best, label(state), mdp.actions[state])
-        else:
-            yield compare_choice(entries[state], expected, state, policy)
+        if state in entries and is_policy:
+            findings[state] = _among_best(entries[state], expected, state, policy)
+        elif state in entries:
+            findings[state] = compare_actions(entries[state], best, label(state), mdp.actions[state])
+        elif not mdp.is_indifferent(state):
+            findings[state] = missing(label(state), action_list(best))
+    yield from (findings | _stalls(expected, policy)).values()
     yield from map(extra, lined.extra)
-    if expected.optimum is not None and mdp.discount == 1 and len(policy) == len(entries) and is_policy:
-        yield from _attainment(expected, policy, expected.optimum)
 
 
 def compare_choice(entry: object, expected: Choices, state: State, policy: dict[State, Any]) -> Finding:
-    """One state's choice, which may be any of the best. A right one is added to `policy`."""
+    """One state's choice, which some optimal policy must make together with those already in `policy`."""
+    finding = _among_best(entry, expected, state, policy)
+    return _stalls(expected, policy).get(state, finding) if finding.status == "correct" else finding
+
+
+def _among_best(entry: object, expected: Choices, state: State, policy: dict[State, Any]) -> Finding:
+    """A choice that takes only best actions is added to `policy`."""
     best, known = expected.ties[state], expected.mdp.actions[state]
     try:
         if isinstance(entry, Mapping):
@@ -89,13 +95,8 @@ def compare_choice(entry: object, expected: Choices, state: State, policy: dict[
     return Finding("correct", label(state), action_list(taken), action_list(best))
 
 
-def _attainment(expected: Choices, policy: dict[State, Any], optimum: Mapping[State, Scalar]) -> Iterator[Finding]:
-    if any(state not in policy and not expected.mdp.is_indifferent(state) for state in expected.ties):
-        return
-    try:
-        values = evaluate(expected.mdp, policy).values
-        stalled = [state for state in policy if values[state] != optimum[state]]
-    except DivergenceError:
-        stalled = list(policy)[:1]
-    for state in stalled:
-        yield Finding("wrong", label(state), action_list(policy[state]), action_list(expected.ties[state]), _STALLS)
+def _stalls(expected: Choices, policy: dict[State, Any]) -> dict[State, Finding]:
+    return {
+        state: Finding("wrong", label(state), action_list(policy[state]), action_list(expected.ties[state]), _STALLS)
+        for state in stalling(expected, policy)
+    }

@@ -25,6 +25,27 @@ class Choices(dict[State, Any]):
     optimum: Mapping[State, Scalar] | None
     is_policy: bool
 
+    def __getitem__(self, state: State) -> Any:
+        entry = super().__getitem__(state)
+        if (kind := _CHOSEN.get(type(entry))) is not None:
+            entry = kind(entry)
+            entry.policy, entry.state = self, state
+        return entry
+
+
+class Chosen:
+    """`policy[state]`: a label like any other, which also knows its policy, so that a tied action can pass."""
+
+    policy: Choices
+    state: State
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        label = self.policy.get(self.state)
+        return type(label), (label,)
+
+
+_CHOSEN: dict[type, type] = {kind: type("Chosen", (Chosen, kind), {}) for kind in (str, int, tuple)}
+
 
 def choices(
     mdp: MDP,

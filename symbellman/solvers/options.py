@@ -1,9 +1,9 @@
 """A model as each state's list of options, the form that the search for a best policy works on."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from symbellman.exact.scalars import ONE, ZERO, Scalar
+from symbellman.exact.scalars import ONE, ZERO, Scalar, total
 from symbellman.model.chain import END, Chain, one_step
 from symbellman.model.labels import Action, State
 from symbellman.model.mdp import MDP
@@ -47,6 +47,14 @@ def mapped(options: Options, put: Callable[[Scalar], Scalar]) -> Options:
         ]
         for row in options
     ]
+
+
+def mixed(options: Iterable[Option], weights: Mapping[Action, Scalar]) -> Option:
+    """The one option that a random choice among several amounts to."""
+    taken = [(weights[o.action], o) for o in options if o.action in weights]
+    reached = dict.fromkeys(j for _, o in taken for j in o.successors)
+    successors = {j: total(w * o.successors.get(j, ZERO) for w, o in taken) for j in reached}
+    return Option(None, successors, total(w * o.exit for w, o in taken), total(w * o.reward for w, o in taken))
 
 
 def chain_for(states: Sequence[State], picks: Sequence[Option]) -> Chain:

@@ -14,10 +14,10 @@ from symbellman.exact.conditions import maximum
 from symbellman.exact.linear.blocks import solve
 from symbellman.exact.scalars import Scalar, cleared, total
 from symbellman.exact.signs import sign
-from symbellman.model.choices import Tied
+from symbellman.model.choices import Choices, Tied
 from symbellman.model.labels import Action, State
 from symbellman.progress import track
-from symbellman.solvers.options import REST, Option, Options, chain_for, ending, idling
+from symbellman.solvers.options import REST, Option, Options, chain_for, ending, idling, mixed, options_of
 
 _GUESS_FROM = 60
 
@@ -104,6 +104,22 @@ def attaining(states: Sequence[State], ties: Options, gamma: Scalar) -> dict[Sta
     """
     picks: Mapping[int, Option] = {i: row[0] for i, row in enumerate(ties)}
     if gamma == 1:
-        resting = [i for i, row in enumerate(ties) if row[-1] is REST]
-        picks = ending(ties, idling(ties, resting) if resting else {})
+        picks = _collecting(ties, [i for i, row in enumerate(ties) if row[-1] is REST])
     return {state: picks[i].action for i, state in enumerate(states)}
+
+
+def stalling(best: Choices, chosen: Mapping[State, Mapping[Action, Scalar]]) -> list[State]:
+    """The `chosen` states whose tied actions put the reward off for ever, whatever the other states do."""
+    if best.optimum is None or best.mdp.discount != 1:
+        return []
+    states = list(best.mdp.dynamics)
+    ties = [
+        [mixed(row, chosen[state])] if state in chosen else [o for o in row if o.action in best.ties[state]]
+        for state, row in zip(states, options_of(best.mdp), strict=True)
+    ]
+    picks = _collecting(ties, [i for i, state in enumerate(states) if not best.optimum[state]])
+    return [state for i, state in enumerate(states) if state in chosen and i not in picks]
+
+
+def _collecting(ties: Options, worthless: Sequence[int]) -> dict[int, Option]:
+    return ending(ties, idling(ties, worthless) if worthless else {})

@@ -200,24 +200,6 @@ def test_float_arrays_from_code_go_by_integer_label():
     assert sb.check(q.argmax(axis=1), result.policy)
 
 
-def test_sets_of_actions_and_policies():
-    result = sb.optimize(model("cs221-dice", gamma="0.9"))
-    assert all(sb.check(answer, result.actions["in"]) for answer in ({"stay", "quit"}, "quit, stay", r"\{stay, quit\}"))
-    assert "leaves out quit" in str(sb.check("stay", result.actions["in"]))
-    assert sb.check({"in": ["quit", "stay"]}, result.actions)
-    assert not sb.check({"in": ["quit"]}, result.actions)
-    for choice in ("stay", "quit", {"stay": 0.3, "quit": 0.7}):
-        assert sb.check({"in": choice}, result.policy)
-    assert not any(sb.check(answer, result.policy) for answer in ({}, {"in": "run"}, {"in": {"stay": 0.3}}, {"in": []}))
-    assert not sb.check({"in": "quit"}, sb.optimize(model("cs221-dice")).policy)
-
-
-def test_a_policy_of_tied_actions_fails_if_it_never_collects():
-    result = sb.optimize(sb.MDP([("s", "wait", "s", 1, 0), ("s", "go", "end", 1, 1)], ["end"], gamma=1))
-    assert sb.check({"s": "go"}, result)
-    assert "never collect" in str(sb.check({"s": "wait"}, result.policy))
-
-
 def printed_places(table):
     return {key: len(text.partition(".")[2]) for key, text in table.items()}
 

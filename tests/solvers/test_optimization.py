@@ -1,4 +1,3 @@
-from itertools import product
 
 import pytest
 import sympy
@@ -10,18 +9,18 @@ import symbellman as sb
 from tests.benchmarks.workloads import garnet, grid
 from tests.support import coursework
 from tests.support.coursework import case, formula, model, rounds_to, same
-from tests.support.models import NUMBER_REWARDS, NUMBER_SPLITS, naive_system, naive_values, problems
+from tests.support.models import (
+    NUMBER_REWARDS,
+    NUMBER_SPLITS,
+    deterministic_policies,
+    limits,
+    naive_values,
+    problems,
+)
 
 
 def listed(actions):
     return {state: list(tied) for state, tied in actions.items()}
-
-
-def deterministic_policies(rows):
-    actions = {}
-    for state, action, *_ in rows:
-        actions.setdefault(state, {})[action] = None
-    return [{s: {a: "1"} for s, a in zip(actions, picks, strict=True)} for picks in product(*actions.values())]
 
 
 @pytest.mark.parametrize("name", coursework.names("optimize"))
@@ -46,16 +45,6 @@ def test_against_brute_force(problem, gamma):
     tables = [naive_values(rows, each, formula(gamma)) for each in deterministic_policies(rows)]
     for result in (sb.optimize(mdp), sb.policy_iteration(mdp, policy)):
         assert all(result.V[state] == max(table[state] for table in tables) for state in tables[0])
-
-
-def limits(rows, policy):
-    """Each state's value as γ tends to 1, and whether the undiscounted total settles everywhere."""
-    states, P, r = naive_system(rows, policy)
-    reach = (sympy.eye(len(states)) + P) ** len(states)
-    size = range(len(states))
-    recurrent = [i for i in size if all(reach[j, i] and sum(P.row(j)) == 1 for j in size if reach[i, j])]
-    gamma = 1 - Rational(1, 10**40)
-    return naive_values(rows, policy, gamma), not any(r[i] for i in recurrent)
 
 
 @given(problems(rewards=["0", "0", "0", "1", "-1", "-1", "-2"], most_states=3))

@@ -1,5 +1,7 @@
 """Small models for tests, and a naive sympy solve that shares no code with the package."""
 
+from itertools import product
+
 import sympy
 from hypothesis import strategies as st
 
@@ -53,3 +55,20 @@ def naive_values(rows, policy, gamma, point=None):
     states, P, r = naive_system(rows, policy)
     point = {sympy.Symbol(name): value for name, value in (point or {}).items()}
     return dict(zip(states, (sympy.eye(len(states)) - gamma * P).subs(point).LUsolve(r.subs(point)), strict=True))
+
+
+def deterministic_policies(rows):
+    actions = {}
+    for state, action, *_ in rows:
+        actions.setdefault(state, {})[action] = None
+    return [{s: {a: "1"} for s, a in zip(actions, picks, strict=True)} for picks in product(*actions.values())]
+
+
+def limits(rows, policy):
+    """Each state's value as γ tends to 1, and whether the undiscounted total settles everywhere."""
+    states, P, r = naive_system(rows, policy)
+    reach = (sympy.eye(len(states)) + P) ** len(states)
+    size = range(len(states))
+    recurrent = [i for i in size if all(reach[j, i] and sum(P.row(j)) == 1 for j in size if reach[i, j])]
+    gamma = 1 - sympy.Rational(1, 10**40)
+    return naive_values(rows, policy, gamma), not any(r[i] for i in recurrent)
