@@ -13,7 +13,8 @@ from symbellman.exact.forms import textbook
 from symbellman.exact.reading import Reader, as_product, known_name, term_from_text
 from symbellman.exact.scalars import ONE, Scalar, size_of, variable
 from symbellman.exact.typography import plain
-from symbellman.grading.names import EQUALS, Name, name_in
+from symbellman.grading.names import Name, name_in
+from symbellman.grading.relations import EQUALS, with_plain_signs
 
 _ECHO_UP_TO = 60
 _WRAPPING = re.compile(
@@ -47,7 +48,7 @@ def read_answers(given: object, symbols: Collection[str]) -> list[Answer]:
         numeral = str(abs(given)) if type(given) is int and abs(given) < 10**100 else None
         return [Answer(textbook(value) if size_of(value) < 400 else Glyph("⋯"), value, numeral)]
     is_bare = given[-1:].isdigit() and "\\" not in given
-    sides = EQUALS.split(plain(given) if is_bare else _WRAPPING.sub("", plain(given)))
+    sides = EQUALS.split(with_plain_signs(plain(given) if is_bare else _WRAPPING.sub("", plain(given))))
     name = name_in(sides[0]) if len(sides) > 1 else None
     if name or (len(sides) > 1 and not sides[0].strip(" $")):
         sides = sides[1:]

@@ -10,12 +10,9 @@ from symbellman.exact.grammar import parse
 from symbellman.exact.typography import plain
 from symbellman.grading.answers import spelt_out
 from symbellman.grading.labels import bare
-from symbellman.grading.lines import RELATION
 from symbellman.grading.references import Reference, marked
+from symbellman.grading.relations import RELATION, with_plain_signs
 
-_SIGNS = {"approx": "≈", "simeq": "≈", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠"}
-_SIGNS |= {"lt": "<", "gt": ">", "leftarrow": "←", "gets": "←", "<-": "←", "<=": "≤", ">=": "≥", "==": "=", "~=": "≈"}
-_LINK = re.compile(rf"(<-(?=\s)|[<>=~]=|{RELATION.pattern})")
 _INLINE = re.compile(r"\$`?((?:\\.|[^$\\`])+)`?\$|\\\((.+?)\\\)")
 _PARTING = re.compile(
     r"(?P<stop>(?<!\\)[:;,]|\.(?![0-9])|[。、]|\\qquad\b"
@@ -69,15 +66,14 @@ def chains_in(text: str, symbols: Collection[str]) -> Iterator[Chain]:
     inline = [match[1] or match[2] for match in _INLINE.finditer(text.replace("$$", "$"))]
     offset = 0
     for part in inline if inline and not RELATION.search(_INLINE.sub("", text.replace("$$", "$"))) else [text]:
-        whole, references = marked(_NUMBERING.sub("", plain(part, limit=False)), symbols)
-        whole = _IN_WORDS.sub(lambda words: " ≈ " if words["near"] else " = ", whole.replace(":=", "="))
+        whole, references = marked(_NUMBERING.sub("", with_plain_signs(plain(part, limit=False))), symbols)
+        whole = _IN_WORDS.sub(lambda words: " ≈ " if words["near"] else " = ", whole)
         for fragment, is_whole in _fragments(
-            whole if _LINK.search(whole) else _SIDE_BY_SIDE.sub(r"\1 = ", whole), symbols
+            whole if RELATION.search(whole) else _SIDE_BY_SIDE.sub(r"\1 = ", whole), symbols
         ):
-            if len(pieces := _LINK.split(fragment)) > 1:
-                signs = [_SIGNS.get(piece.lstrip("\\"), piece) for piece in pieces[1::2]]
-                yield Chain(pieces[::2], signs, references, offset, is_whole)
-                offset += len(signs)
+            if len(pieces := RELATION.split(fragment)) > 1:
+                yield Chain(pieces[::2], pieces[1::2], references, offset, is_whole)
+                offset += len(pieces) // 2
 
 
 def _fragments(text: str, symbols: Collection[str]) -> Iterator[tuple[str, bool]]:
@@ -94,7 +90,7 @@ def _fragments(text: str, symbols: Collection[str]) -> Iterator[tuple[str, bool]
     is_carried_on, found = False, []
     for fragment, runs_on in reversed(cuts):
         found.append((fragment, not (runs_on and is_carried_on)))
-        is_carried_on = (bool(re.search(r"[0-9\ue000]", fragment)) and not _LINK.search(fragment)) or (
+        is_carried_on = (bool(re.search(r"[0-9\ue000]", fragment)) and not RELATION.search(fragment)) or (
             runs_on and is_carried_on and not fragment.strip()
         )
     return reversed(found)

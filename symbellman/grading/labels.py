@@ -8,6 +8,7 @@ from symbellman.derivations.notation import label
 from symbellman.errors import SymbellmanError
 from symbellman.exact.typography import plain
 from symbellman.formats.alignment import inline
+from symbellman.grading.relations import with_plain_signs
 
 _DRESSING = re.compile(
     r"\\(?:text|textit|texttt|mathrm|mathit|left|right|allowbreak)(?![A-Za-z])|\\[,;! ]|[\s{}$\\]|_(?=\{?[0-9])"
@@ -17,7 +18,7 @@ _DRESSING = re.compile(
 def bare(text: str) -> str:
     """Text without the spacing, braces and fonts that do not change what it names."""
     try:
-        return _DRESSING.sub("", plain(text))
+        return _DRESSING.sub("", with_plain_signs(plain(text)))
     except SymbellmanError:
         return text
 

@@ -5,16 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from symbellman.errors import TooLargeError, UnreadableError, kind_of
+from symbellman.grading.relations import RELATION, with_plain_signs
 
 MAX_CHARACTERS = 2_000_000
-RELATION = re.compile(r"[=≈<>≤≥≠←＝]|\\(?:approx|simeq|leq?|geq?|neq?|lt|gt|leftarrow|gets)(?![A-Za-z])")
 
-_OTHER_SIGNS = {
-    "=": r"[≐≡≜≔]|\\(?:doteq|equiv|triangleq|coloneqq)",
-    "≈": r"[≅≒≃]|\\(?:cong|approxeq)",
-    "≥": r"[⩾≧]|\\geq(?:slant|q)",
-    "≤": r"[⩽≦]|\\leq(?:slant|q)",
-}
 _ENVIRONMENT = re.compile(
     r"\\begin\{(align|aligned|alignat|gather|gathered|equation|eqnarray|split|multline)(\*?)\}(.*?)\\end\{\1\2\}|\\\[(.*?)\\\]",
     re.DOTALL,
@@ -30,7 +24,7 @@ _STRUCTURE = re.compile(
 _NOISE = re.compile(
     r"(?<![\\\w])&(?!#)|(?<!\\)&(?![\w#])|\\(?:nonumber|notag|allowbreak|smallskip|noindent)\b|\\(?:tag|label)\{[^{}]*\}|^\s*│|│\s*$"
 )
-_CONTINUES = re.compile(r"\s*(?:[=≈<≤≥≠＝+/*·×]|\\(?:approx|le|ge|ne|cdot|times)(?![A-Za-z]))")
+_CONTINUES = re.compile(r"\s*(?:[=≈<≤≥≠+/*·×]|\\(?:cdot|times)(?![A-Za-z]))")
 _TABLE_ROW = re.compile(r"\s*\|.*\|\s*|.*\S {3,}[^\s=(\\].*|.*\$ & .*")
 
 
@@ -91,9 +85,7 @@ def _rows(text: str) -> Iterator[str]:
     if text.count(r"\begin") + text.count(r"\[") > text.count(r"\end") + text.count(r"\]") + 20:
         raise UnreadableError("its LaTeX environments are not closed")
     text = _UNCHECKED.sub("", text) if "{document}" in text or "tikz" in text else text
-    for sign, others in _OTHER_SIGNS.items():
-        text = re.sub(others, sign, text)
-    text = _BOLD.sub(r"\1", _BRACE.sub("", text))
+    text = _BOLD.sub(r"\1", _BRACE.sub("", with_plain_signs(text)))
     text = _SYSTEM.sub(lambda match: match[0] if match[1] else rf"\\{_one_line(match[2])}\\", text)
     text = _ARRAY.sub(lambda match: re.sub(r"\\\\|\n|&", " ", match[0]).replace(r"\begin", "⎡"), text)
     text = _ENVIRONMENT.sub(lambda match: "\n" + _one_line(match[3] or match[4] or "") + "\n", text)

@@ -7,7 +7,6 @@ from symbellman.exact.typography import plain
 from symbellman.grading.labels import bare
 from symbellman.grading.references import marked, variable_name
 
-EQUALS = re.compile(r"[=≈]|\\(?:approx|simeq)(?![A-Za-z])")
 _LONGEST = 300
 _WHOLE = re.compile(r"([VQGvq])(?:\^?(?:\*|π|pi|ast|star)|_(?:\*|π|pi|t))?")
 _OTHER = re.compile(r"[\s$&]*([A-Z])[^()=]{0,16}\((.*)\)[\s$&]*")

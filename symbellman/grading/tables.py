@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from symbellman.errors import TooLargeError, UnreadableError
 from symbellman.exact.typography import plain
 from symbellman.grading.labels import Labels, splits
-from symbellman.grading.names import EQUALS, name_in
+from symbellman.grading.names import name_in
+from symbellman.grading.relations import EQUALS, with_plain_signs
 
 MAX_ENTRIES = 1_000_000
 _AFTER_NAME = re.compile(rf"{EQUALS.pattern}|(?<!\\):|→|->")
@@ -80,7 +81,7 @@ def _by_name(items: Sequence[Any], states: Labels) -> list[tuple[Any, object]]:
     """Entries that say what they are, as `V(A) = 1` and `A: 1` do, go by that and never by their order."""
     named: list[tuple[Any, object]] = []
     for item in items:
-        if isinstance(item, str) and (sign := _AFTER_NAME.search(item)):
+        if isinstance(item, str) and (sign := _AFTER_NAME.search(item := with_plain_signs(item))):
             head = item[: sign.start()].strip(" $&")
             is_label = states.find(head) and not (head.isdigit() and EQUALS.match(sign[0]))
             if is_label or name_in(head) or not EQUALS.match(sign[0]):
