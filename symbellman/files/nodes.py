@@ -183,7 +183,7 @@ def _tree(events: Iterator[yaml.Event]) -> Node:
     if len(documents) > 1:
         raise documents[1].error("a second document starts here; keep one problem in a file")
     if not documents:
-        raise SymbellmanError("the file is empty; `symbellman examples two-state` prints one to start from")
+        raise SymbellmanError("the file is empty; if it is to be a problem, start from `symbellman examples two-state`")
     return documents[0]
 
 
