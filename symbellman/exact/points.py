@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from flint import fmpq, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 
 from symbellman.exact.atoms import root_between
 from symbellman.exact.polynomials import dense, sparse
 from symbellman.exact.roots import Root, halved, isolate, root_bound, sign_changes
-from symbellman.exact.scalars import ZERO, Ratio, Scalar, names_in, polynomial
+from symbellman.exact.scalars import ZERO, Ratio, Scalar, names_in, over_common_denominator, polynomial
 
 Polynomial: TypeAlias = fmpz_poly
 
@@ -42,7 +42,7 @@ class Point:
         return polynomial((name,), sparse(self.poly))
 
     def is_root_of(self, poly: fmpz_poly) -> bool:
-        return poly.gcd(self.poly).degree() > 0
+        return not fmpq_poly(poly) % self.poly
 
     def narrow(self) -> None:
         if self.low != self.high:
@@ -62,6 +62,12 @@ class Point:
 def numerator_of(value: Scalar) -> fmpz_poly:
     """The numerator of a value in at most one variable."""
     return dense(value.numerator) if isinstance(value, Ratio) else fmpz_poly([value.p])
+
+
+def numerators_of(values: Sequence[Scalar], name: str) -> list[fmpz_poly]:
+    """Values in at most one variable over their common denominator: the numerators, and last that denominator."""
+    tops, bottom = over_common_denominator(values, (name,))
+    return [*map(dense, tops), dense(bottom)]
 
 
 def roots_of(poly: fmpz_poly, low: Point | None, high: Point | None) -> list[Point]:

@@ -7,12 +7,12 @@ The policy then keeps ending, unless it has found a cycle that earns without bou
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symbellman.errors import DivergenceError, SymbellmanError, listed
 from symbellman.exact.conditions import maximum
 from symbellman.exact.linear.blocks import solve
-from symbellman.exact.scalars import Scalar, cleared, total
+from symbellman.exact.scalars import Scalar, cleared
 from symbellman.exact.signs import sign
 from symbellman.model.choices import Choices, Tied
 from symbellman.model.labels import Action, State
@@ -73,8 +73,10 @@ def _iterate(states: Sequence[State], options: Options, gamma: Scalar, start: Se
             cycle = listed(states[i] for i in members)
             raise DivergenceError(f"with γ = 1 {fault.format(cycle)}; use γ < 1, or change those rewards")
         values = solve(chain.matrix, chain.rewards, gamma).values
+        scaled, scale = cleared(values)
         is_stable, ties = True, []
-        for i, (row, gains) in enumerate(zip(options, advantages(options, values, gamma), strict=True)):
+        for i, row in enumerate(options):
+            gains = advantages(row, scaled[i], scaled, scale, gamma)
             if sign(most := maximum(gains)) > 0:
                 picks[i], is_stable = row[gains.index(most)], False
             ties.append([option for option, gain in zip(row, gains, strict=True) if not gain])
@@ -83,13 +85,12 @@ def _iterate(states: Sequence[State], options: Options, gamma: Scalar, start: Se
     return Best(picks, values, ties)
 
 
-def advantages(options: Options, values: Sequence[Scalar], gamma: Scalar) -> list[list[Scalar]]:
-    """Q(s, a) - V(s) for every option, times the values' common denominator so that nothing needs cancelling."""
-    scaled, scale = cleared(values)
-    return [
-        [o.reward * scale + gamma * total([p * scaled[j] for j, p in o.successors.items()]) - own for o in row]
-        for row, own in zip(options, scaled, strict=True)
-    ]
+def advantages(row: Sequence[Option], own: Any, scaled: Sequence[Any], scale: Any, gamma: Any) -> list[Any]:
+    """Q(s, a) - V(s) for one state's options, in any ring, times the values' common denominator `scale`.
+
+    `scaled` are the values times it, so that nothing needs cancelling, and `own` is this state's.
+    """
+    return [o.reward * scale + gamma * sum([p * scaled[j] for j, p in o.successors.items()]) - own for o in row]
 
 
 def tied_actions(states: Sequence[State], ties: Options) -> dict[State, Tied]:

@@ -6,20 +6,21 @@ covered, and its ends by isolating roots. Nothing is scanned, and none can be to
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symbellman.errors import DivergenceError
 from symbellman.exact.atoms import Substitution
 from symbellman.exact.conditions import Range
 from symbellman.exact.linear.blocks import solve
-from symbellman.exact.points import Point, Polynomial, numerator_of, rationals_between, stretch_around
+from symbellman.exact.points import Point, Polynomial, numerators_of, rationals_between, stretch_around
 from symbellman.exact.scalars import Rational, Scalar
 from symbellman.exact.writing import brief
 from symbellman.model.mdp import MDP
-from symbellman.solvers.options import Options, chain_for, mapped
+from symbellman.solvers.options import Option, Options, chain_for, mapped
 from symbellman.solvers.search import advantages, search
 
 Ends = tuple[Point | None, Point | None]
+_Row = tuple[list[Option], Polynomial]
 
 
 class Stretch(NamedTuple):
@@ -41,13 +42,14 @@ class Stretch(NamedTuple):
 def stretches_of(mdp: MDP, options: Options, name: str, span: Range) -> Iterator[Stretch]:
     """Every stretch, ascending."""
     pending: list[Stretch | tuple[Ends, list[int]]] = [(span.ends, [])]
+    rows = [_in_polynomials(row, mdp.discount, name) for row in options]
     while pending:
         if isinstance(item := pending.pop(), Stretch):
             yield item
             continue
         (low, high), start = item
         trials = (
-            _stretch_at(mdp, options, name, sample, (low, high), start) for sample in rationals_between(low, high)
+            _stretch_at(mdp, options, rows, name, sample, (low, high), start) for sample in rationals_between(low, high)
         )
         stretch = next(filter(None, trials))
         pending += [((stretch.ends[1], high), stretch.picks)] if stretch.ends[1] is not high else []
@@ -55,8 +57,18 @@ def stretches_of(mdp: MDP, options: Options, name: str, span: Range) -> Iterator
         pending += [((low, stretch.ends[0]), stretch.picks)] if stretch.ends[0] is not low else []
 
 
+def _in_polynomials(row: Sequence[Option], gamma: Scalar, name: str) -> _Row:
+    """A state's options, with γ taken into their probabilities, times their common denominator; and that denominator.
+
+    It has no root inside the interval, so it moves no breakpoint.
+    """
+    numbers = [number for o in row for number in (*(gamma * p for p in o.successors.values()), o.reward)]
+    tops: Iterator[Any] = iter(numerators_of(numbers, name))
+    return [o._replace(successors={j: next(tops) for j in o.successors}, reward=next(tops)) for o in row], next(tops)
+
+
 def _stretch_at(
-    mdp: MDP, options: Options, name: str, sample: Rational, within: Ends, start: Sequence[int]
+    mdp: MDP, options: Options, rows: Sequence[_Row], name: str, sample: Rational, within: Ends, start: Sequence[int]
 ) -> Stretch | None:
     """The stretch around a sample, or None if something vanishes there by chance."""
     put, states = Substitution({name: sample}), list(mdp.dynamics)
@@ -71,7 +83,8 @@ def _stretch_at(
     picks = [row.index(pick) for row, pick in zip(numbers, best.picks, strict=True)]
     chain = chain_for(states, [row[k] for row, k in zip(options, picks, strict=True)])
     values = solve(chain.matrix, chain.rewards, mdp.discount).values
-    gaps = [list(map(numerator_of, row)) for row in advantages(options, values, mdp.discount)]
+    *scaled, scale = numerators_of(values, name)
+    gaps = [advantages(row, unit * own, scaled, scale, 1) for (row, unit), own in zip(rows, scaled, strict=True)]
     live = [gap for row in gaps for gap in row if gap]
     if not all(gap(sample) for gap in live):
         return None

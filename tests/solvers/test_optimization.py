@@ -116,7 +116,10 @@ def test_regimes_of_coursework(name):
 @given(
     problems(most_states=3, most_actions=3).map(lambda p: (p, "gamma", None))
     | problems(rewards=[*NUMBER_REWARDS, "c", "-c", "c^2"]).map(lambda p: (p, "c", "0.9"))
-    | problems([*NUMBER_SPLITS, ["p", "1-p"], ["p/2", "p/2", "1-p"]]).map(lambda p: (p, "p", "0.9")),
+    | problems([*NUMBER_SPLITS, ["p", "1-p"], ["p/2", "p/2", "1-p"]]).map(lambda p: (p, "p", "0.9"))
+    | problems([["1"], ["p/(1+p)", "1/(1+p)"], ["p", "1-p"]], ["0", "1", "-1", "1/(2-p)"]).map(
+        lambda p: (p, "p", "1/(2+p)")
+    ),
     st.lists(st.integers(1, 59), min_size=3, max_size=3),
 )
 def test_regimes_agree_with_optimize_at_random_points(setting, numerators):
@@ -124,7 +127,7 @@ def test_regimes_agree_with_optimize_at_random_points(setting, numerators):
     mdp = sb.MDP(rows, terminal, gamma)
     if name not in mdp.symbols:
         return
-    result = sb.regimes(mdp, name)
+    result = sb.regimes(mdp, name, (0, 1) if gamma == "1/(2+p)" else None)
     for point in [Rational(n - 30, 7) if name == "c" else Rational(n, 60) for n in numerators]:
         expected = sb.optimize(mdp.at({name: point}))
         actions = [piece.actions for piece in result.pieces if piece.low < point < piece.high]
