@@ -111,7 +111,7 @@ def attaining(states: Sequence[State], ties: Options, gamma: Scalar) -> dict[Sta
 
 def stalling(best: Choices, chosen: Mapping[State, Mapping[Action, Scalar]]) -> list[State]:
     """The `chosen` states whose tied actions put the reward off for ever, whatever the other states do."""
-    if best.optimum is None or best.mdp.discount != 1:
+    if not chosen or best.optimum is None or best.mdp.discount != 1:
         return []
     states = list(best.mdp.dynamics)
     ties = [
